@@ -7,9 +7,9 @@ from itertools import chain
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
+from kgcrawl.analysis.bare_page import bare_text, is_bare
 from kgcrawl.analysis.document import Document, Mention
 from kgcrawl.analysis.head import read_head, text_of
-from kgcrawl.analysis.main_text import main_text
 from kgcrawl.analysis.nesting import refuse_if_tangled
 from kgcrawl.analysis.strings import tidy_lines
 from kgcrawl.analysis.visible import is_nofollow, read_visible
@@ -33,9 +33,12 @@ def read_html(response: Response) -> Document:
     head = read_head(tree, structured_data)
     other_links = list(_other_links(tree))
     _remove(tree.css("title,iframe"))
-    heading, html = text_of(tree.css_first("h1")), tree.html or ""
-    visible, links = read_visible(tree)
-    text = main_text(html, structured_data, len(visible)) or tidy_lines(visible)
+    heading = text_of(tree.css_first("h1"))
+    bare = is_bare(tree) and not structured_data
+    html = "" if bare and not has_scripts else tree.html or ""
+    seen = read_visible(tree)
+    visible = seen.text
+    text = (bare_text(seen) if bare else _main_text(html, structured_data, visible)) or tidy_lines(visible)
     return Document(
         base=_base(tree, response.url, encoding),
         encoding=encoding,
@@ -47,11 +50,17 @@ def read_html(response: Response) -> Document:
         published=head.published,
         text=text,
         visible=visible,
-        mentions=chain(links, other_links),
+        mentions=chain(seen.mentions(), other_links),
         robots=head.robots,
         refresh=head.refresh,
         needs_javascript=has_scripts and _is_shell(tree, html, max(text, " ".join(visible[:5000].split()), key=len)),
     )
+
+
+def _main_text(html: str, structured_data: str, visible: str) -> str:
+    from kgcrawl.analysis.main_text import main_text  # trafilatura takes longer to load than all the rest
+
+    return main_text(html, structured_data, len(visible))
 
 
 def _remove(nodes: list[LexborNode]) -> None:

@@ -1,6 +1,7 @@
 """A page's visible text, with a line for each block, and its links with the text in and around them."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -9,34 +10,64 @@ from kgcrawl.analysis.document import Mention
 from kgcrawl.analysis.links import ANCHOR_LENGTH
 
 _BLOCK_NAMES = """
-address article aside blockquote caption center dd details dialog dir div dl dt fieldset figcaption figure footer form
-h1 h2 h3 h4 h5 h6 header legend li main menu nav ol p pre section summary table tr ul
+address blockquote caption center dd details dialog dir div dl dt fieldset figcaption figure form
+h1 legend li menu ol p pre section summary table tr ul
 """
 _BLOCKS = frozenset(_BLOCK_NAMES.split())
+SUBHEADINGS = ("h2", "h3", "h4", "h5", "h6")
+_LANDMARKS = frozenset(("article", "aside", "footer", "header", "main", "nav", *SUBHEADINGS))
 # The parser lets no NUL into a document, so a page cannot forge these.
 _MARK = "\0"
 _OPEN, _CLOSE, _LINE = "\0[", "\0]", "\0/"
 _FOLLOWED_BY = {"br": _LINE, "hr": _LINE, "td": " ", "th": " ", "button": " "}
 
 
-def read_visible(tree: LexborHTMLParser) -> tuple[str, Iterator[Mention]]:
+class Stretch(NamedTuple):
+    """Where an element starts and ends in the visible text."""
+
+    node: LexborNode
+    start: int
+    end: int
+
+
+class Visible(NamedTuple):
+    text: str
+    links: list[Stretch]
+    landmarks: list[Stretch]  # the elements that say what they hold, such as <nav> and <h2>
+
+    def mentions(self) -> Iterator[Mention]:
+        return (_mention(self.text, *link) for link in self.links)
+
+
+def read_visible(tree: LexborHTMLParser) -> Visible:
     """This writes marks into the tree, so that the parser's own code can join the text in one call."""
     body = tree.body
     if body is None:
-        return "", iter(())
-    links = _mark(body)
-    marked = " ".join(body.text().split()).replace(_LINE, "\n")
-    text, places = _unmarked(marked)
-    return text, (_mention(link, text, *place) for link, place in zip(links, places, strict=True))
+        return Visible("", [], [])
+    _keep_lines(body)
+    nodes = _mark(body)
+    text, places = _unmarked(" ".join(body.text().split()).replace(_LINE, "\n"))
+    visible = Visible(text, [], [])
+    for node, place in zip(nodes, places, strict=True):
+        (visible.links if node.tag == "a" else visible.landmarks).append(Stretch(node, *place))
+    return visible
 
 
 def is_nofollow(rel: str | None) -> bool:
     return rel is not None and "nofollow" in rel.lower().replace(",", " ").split()
 
 
+def _keep_lines(body: LexborNode) -> None:
+    """Line ends in the source count only where it is preformatted."""
+    for block in body.css("pre:not(pre *),xmp,listing:not(listing *),plaintext"):
+        for node in [node for node in block.traverse(include_text=True) if node.is_text_node]:
+            if "\n" in (text := node.text_content or ""):
+                node.replace_with(text.replace("\n", _LINE))
+
+
 def _mark(body: LexborNode) -> list[LexborNode]:
-    """Mark where blocks and links begin and end, and return the links."""
-    links = []
+    """Mark where blocks, links and landmarks begin and end, and return the links and landmarks."""
+    nodes = []
     for node in body.css("*"):
         tag = node.tag
         if tag in _BLOCKS:
@@ -45,14 +76,18 @@ def _mark(body: LexborNode) -> list[LexborNode]:
         elif tag == "a" and "href" in node.attrs:
             node.insert_before(_OPEN)
             node.insert_after(_CLOSE)
-            links.append(node)
+            nodes.append(node)
         elif tag in _FOLLOWED_BY:
             node.insert_after(_FOLLOWED_BY[tag])
-    return links
+        elif tag in _LANDMARKS:
+            node.insert_before(_LINE + _OPEN)
+            node.insert_after(_CLOSE + _LINE)
+            nodes.append(node)
+    return nodes
 
 
 def _unmarked(marked: str) -> tuple[str, list[list[int]]]:
-    """The text, and where each link starts and ends in it. Links can nest, through tables."""
+    """The text, and where each marked element starts and ends in it. They can nest, even links, through tables."""
     pieces = marked.split(_MARK)
     places: list[list[int]] = []
     unclosed: list[list[int]] = []
@@ -67,7 +102,7 @@ def _unmarked(marked: str) -> tuple[str, list[list[int]]]:
     return marked.replace(_OPEN, "").replace(_CLOSE, ""), places
 
 
-def _mention(link: LexborNode, text: str, start: int, end: int) -> Mention:
+def _mention(text: str, link: LexborNode, start: int, end: int) -> Mention:
     attributes = link.attributes
     anchor = text[start : min(end, start + 2 * ANCHOR_LENGTH)].strip()
     if not anchor:

@@ -31,7 +31,7 @@ LAYOUTS = {
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_the_main_text_is_trafilaturas(layout):
-    html = f"<html><head><title>T</title></head><body>{LAYOUTS[layout]}</body></html>"
+    html = f"<html><head><title>T</title></head><body class=themed>{LAYOUTS[layout]}</body></html>"
     expected = [word for word in trafilatura.extract(html, fast=True).split() if word.strip("|-")]
     assert read(html).text.split() == expected
 
@@ -54,8 +54,9 @@ def test_nothing_is_remembered_from_one_page_to_the_next():
     assert all(read(LAYOUTS["classes"]) == first for _ in range(5))
 
 
-def test_lines_of_the_source_count_only_where_preformatted():
-    page = read(f"<article>{ARTICLE.replace(', ', ',' + chr(10))}<pre>first line\nsecond line</pre></article>")
+@pytest.mark.parametrize("frame", ["<article>", "<article class=post>"])
+def test_lines_of_the_source_count_only_where_preformatted(frame):
+    page = read(f"{frame}{ARTICLE.replace(', ', ',' + chr(10))}<pre>first line\nsecond line</pre></article>")
     assert page.text.split("\n") == [*SENTENCES, "first line", "second line"]
 
 

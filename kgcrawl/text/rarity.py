@@ -1,11 +1,10 @@
 """How rare a word is in general text, as an inverse document frequency."""
 
-import marshal
 import math
 from functools import cache
 from typing import Any
 
-from kgcrawl.paths import cache_folder, replacing
+from kgcrawl.text.tables import compiled
 from kgcrawl.text.words import is_chinese, is_content
 
 RAREST = 10.0  # a word in fewer than one document in e^10 is treated like one never seen
@@ -25,14 +24,7 @@ def usual_share(rarity: Any) -> Any:
 
 @cache
 def _table() -> dict[str, float]:
-    path = cache_folder("text") / "rarity-1.marshal"
-    try:
-        table: dict[str, float] = marshal.loads(path.read_bytes())
-    except (OSError, EOFError, ValueError):
-        table = _compile()
-        with replacing(path) as scratch:
-            scratch.write_bytes(marshal.dumps(table))
-    return table
+    return compiled("rarity-1", _compile)
 
 
 def _compile() -> dict[str, float]:

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from kgcrawl.text.function_words import FUNCTION_WORDS
+from kgcrawl.text.lemmas import lemma
 
 BREAK = "|"  # stands for punctuation, so that no phrase is found across it
 LONGEST_WORD = 40
@@ -118,10 +119,7 @@ def base_form(token: str) -> str:
     # An -ing form is often a noun of its own: training is not about trains.
     if lower.endswith("ing") or lower in FUNCTION_WORDS or not lower.isalpha() or len(lower) < 3 or lower > _LATIN:
         return lower
-    lemma = _lemmatiser()(lower).lower()
-    if lemma != lower and _lemmatiser()(lemma) == lower:  # the dictionary swaps a few, such as bacteria and bacterium
-        return max(lemma, lower)
-    return lemma if lemma.isalpha() else lower
+    return lemma(lower)
 
 
 @cache
@@ -138,12 +136,3 @@ def _segmenter() -> Callable[[str], list[str]]:
 
     cut: Callable[[str], list[str]] = rjieba.cut
     return cut
-
-
-@cache
-def _lemmatiser() -> Callable[[str], str]:
-    """Of simplemma's strategies, only these two apply to an English word of letters alone."""
-    from simplemma.strategies import DictionaryLookupStrategy, RulesStrategy
-
-    listed, derived = DictionaryLookupStrategy().get_lemma, RulesStrategy().get_lemma
-    return lambda word: listed(word, "en") or derived(word, "en") or word

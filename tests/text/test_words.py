@@ -1,5 +1,6 @@
 import jieba
 import pytest
+import simplemma
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -54,3 +55,8 @@ def test_spans_give_the_same_words_in_order(text):
 def test_rarity_orders_words_in_both_languages():
     assert 0 == rarity("the") < rarity("time") < rarity("compiler") < rarity("zzxqy") == RAREST
     assert 0 == rarity("的") < rarity("中国") < rarity("软件") < rarity("编译器")
+
+
+@pytest.mark.parametrize("word", ["glycosylations", "hypervalencies", "pegylized", "geese", "ran", "news", "zorbs"])
+def test_base_forms_are_simplemmas(word):
+    assert words(word) == [simplemma.lemmatize(word, "en")]

@@ -1,7 +1,8 @@
-"""The name under which kgcrawl introduces itself."""
+"""How kgcrawl introduces itself: its name, and a login."""
 
 import re
 import unicodedata
+from base64 import b64encode
 
 from kgcrawl.errors import SettingsError
 from kgcrawl.version import __version__
@@ -26,3 +27,7 @@ def product_token(user_agent: str) -> str:
     """What robots.txt calls us: `mybot` for `MyBot/1.0`, and for `Mozilla/5.0 (compatible; MyBot/1.0)` too."""
     named = re.search(r"compatible;\s*([\w-]+)", user_agent) or re.search(r"([\w-]+)", user_agent)
     return named[1].lower() if named else PRODUCT
+
+
+def basic_login(user: str, password: str) -> str:
+    return "Basic " + b64encode(f"{user}:{password}".encode(errors="surrogateescape")).decode()

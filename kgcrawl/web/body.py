@@ -3,10 +3,9 @@
 import zlib
 from dataclasses import dataclass
 
-from urllib3 import HTTPResponse
-
 from kgcrawl.web.exchange import FetchError
 from kgcrawl.web.reasons import Reason
+from kgcrawl.web.reply import Reply
 from kgcrawl.web.response import media_type_of
 
 _CHUNK_BYTES = 256 * 1024
@@ -32,19 +31,19 @@ class Wanted:
     cut: bool = False  # take the start of a longer body, rather than refuse it
 
 
-def read_body(raw: HTTPResponse, url: str, wanted: Wanted) -> bytes:
+def read_body(reply: Reply, url: str, wanted: Wanted) -> bytes:
     """The decompressed body. At no time is much more than `wanted.size` held, compressed or not."""
-    media_type = media_type_of(raw.headers.get("content-type"))
+    media_type = media_type_of(next(iter(reply.values("content-type")), None))
     doubtful = not wanted.any_type and not _is_readable(media_type)
     if doubtful and not media_type.endswith(_VAGUE):
         raise _unsupported(media_type)
-    if (raw.length_remaining or 0) > wanted.size and not wanted.cut:
+    if (reply.length or 0) > wanted.size and not wanted.cut:
         raise _too_large(wanted)
-    coding = _coding(raw)
-    start = _read(raw, _SNIFFED_BYTES) if doubtful else b""
+    coding = _coding(reply)
+    start = _read(reply, _SNIFFED_BYTES) if doubtful else b""
     if doubtful and not _looks_readable(_decoded(start, coding, _SNIFFED_BYTES, whole=False), url):
         raise _unsupported(media_type)
-    sent = start + _read(raw, wanted.size + 1 - len(start))
+    sent = start + _read(reply, wanted.size + 1 - len(start))
     if len(sent) > wanted.size and not wanted.cut:
         raise _too_large(wanted)
     body = _decoded(sent, coding, wanted.size + 1, whole=len(sent) <= wanted.size)
@@ -67,17 +66,17 @@ def _looks_readable(start: bytes, url: str) -> bool:
     return start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<", b"%PDF-", b"http://", b"https://"))
 
 
-def _read(raw: HTTPResponse, size: int) -> bytes:
+def _read(reply: Reply, size: int) -> bytes:
     chunks = []
-    while size > 0 and not raw.isclosed() and (chunk := raw.read(min(size, _CHUNK_BYTES), decode_content=False)):
+    while size > 0 and (chunk := reply.take(min(size, _CHUNK_BYTES))):
         chunks.append(chunk)
         size -= len(chunk)
     return b"".join(chunks)
 
 
-def _coding(raw: HTTPResponse) -> str | None:
+def _coding(reply: Reply) -> str | None:
     """Like a browser, ignore nonsense such as `Content-Encoding: utf-8`."""
-    named = [coding.strip() for coding in raw.headers.get("content-encoding", "").lower().split(",")]
+    named = reply.listed("content-encoding")
     codings = [coding for coding in named if coding in ("gzip", "x-gzip", "deflate")]
     if len(codings) > 1 or "br" in named or "zstd" in named:
         raise FetchError(Reason.BAD_RESPONSE, "the body is compressed in a way that was not asked for")
@@ -91,7 +90,7 @@ def _decoded(data: bytes, coding: str | None, size: int, whole: bool) -> bytes:
 
 
 def _inflate(data: bytes, size: int, whole: bool) -> bytes:
-    """At most `size` bytes. Unlike urllib3's decoder, this notices a stream that stops short."""
+    """At most `size` bytes. A stream that stops short is noticed."""
     inflated = b""
     for _ in range(_GZIP_MEMBERS):
         has_header = data.startswith(_GZIP_MAGIC) or (data[0] & 0x0F == 8 and int.from_bytes(data[:2]) % 31 == 0)

@@ -30,8 +30,6 @@ class Exchange:
     ceiling: Privacy
     deadline: float  # by time.monotonic()
     privacy: Privacy = Privacy.PUBLIC  # of the address that answers, once that is known
-    may_reuse: bool = True
-    reused: bool = False  # the request went out on a connection that had been idle
     answered: bool = False  # the first byte of the response has come
     aborted: bool = False
     _socket: socket.socket | None = None

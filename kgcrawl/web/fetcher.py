@@ -2,24 +2,19 @@
 
 import re
 import time
-from base64 import b64encode
 from collections.abc import Mapping
-from contextlib import closing
+from http.client import HTTPException
 from typing import Self
 
-from requests import PreparedRequest
-from requests.structures import CaseInsensitiveDict
-from urllib3 import HTTPResponse
-from urllib3.exceptions import HTTPError
-
 from kgcrawl.web.addresses import Privacy
-from kgcrawl.web.agent import checked_user_agent, default_user_agent
+from kgcrawl.web.agent import basic_login, checked_user_agent, default_user_agent
 from kgcrawl.web.body import Wanted, read_body
 from kgcrawl.web.cookies import Cookies
 from kgcrawl.web.exchange import Exchange, FetchError, Watchdog
 from kgcrawl.web.failures import failure_for
 from kgcrawl.web.limits import Limits
 from kgcrawl.web.reasons import Reason
+from kgcrawl.web.reply import Reply
 from kgcrawl.web.response import Failure, Response
 from kgcrawl.web.transport import Transport
 from kgcrawl.web.urls import origin
@@ -52,7 +47,7 @@ class Fetcher:
             "Accept": _ACCEPT,
             "Accept-Encoding": "gzip, deflate",
         }
-        self._authorizations = {where: _basic(*login) for where, login in (credentials or {}).items()}
+        self._authorizations = {where: basic_login(*login) for where, login in (credentials or {}).items()}
         self._cookies = Cookies()
         self._transport = Transport(self.limits)
         self._watchdog = Watchdog(self.limits.response_seconds)
@@ -83,40 +78,24 @@ class Fetcher:
             return Failure(url, Reason.UNSUPPORTED_SCHEME, "not a valid http or https URL")
         exchange = self._watchdog.begin(url, ceiling)
         try:
-            request = self._request(url, headers)
-            with closing(self._open(request, exchange)) as raw:
-                self._cookies.take_from(request, raw)
-                body = _body(raw, exchange, wanted)
-            kept = tuple(header for header in raw.headers.items() if header[0].lower() not in _HEADERS_LEFT_OUT)
-            return Response(url, raw.status, kept, body, time.time(), exchange.privacy)
+            with self._transport.request(exchange, self._headers(url, headers)) as reply:
+                self._cookies.take(url, reply.values("set-cookie"))
+                body = _body(reply, exchange, wanted)
+            kept = tuple([header for header in reply.fields if header[0].lower() not in _HEADERS_LEFT_OUT])
+            return Response(url, reply.status, kept, body, time.time(), exchange.privacy)
         except Exception as error:
             return self._failure(exchange, error)
         finally:
             self._watchdog.end(exchange)
 
-    def _request(self, url: str, headers: Mapping[str, str]) -> PreparedRequest:
+    def _headers(self, url: str, extra: Mapping[str, str]) -> dict[str, str]:
         where = origin(url)
-        request = PreparedRequest()
-        request.method, request.url = "GET", url
-        request.headers = CaseInsensitiveDict({"Host": where.partition("://")[2], **self._usual_headers, **headers})
+        headers = {"Host": where.partition("://")[2], **self._usual_headers, **extra}
         if authorization := self._authorizations.get(where):
-            request.headers["Authorization"] = authorization
-        self._cookies.add_to(request)
-        return request
-
-    def _open(self, request: PreparedRequest, exchange: Exchange) -> HTTPResponse:
-        """A server may close an idle connection just as we use it again. That deserves a new one, not a failure."""
-        exchange.check()
-        try:
-            raw = self._transport.open(request, exchange)
-            if not (exchange.reused and raw.status == 408):
-                return raw
-            raw.close()
-        except OSError:  # as all of requests' errors are
-            if not exchange.reused or exchange.answered or exchange.is_over:
-                raise
-        exchange.may_reuse = exchange.answered = False
-        return self._transport.open(request, exchange)
+            headers["Authorization"] = authorization
+        if cookies := self._cookies.header_for(url):
+            headers["Cookie"] = cookies
+        return headers
 
     def _failure(self, exchange: Exchange, error: Exception) -> Failure:
         if self._watchdog.closed:
@@ -128,16 +107,13 @@ class Fetcher:
         return failure_for(exchange.url, error)
 
 
-def _body(raw: HTTPResponse, exchange: Exchange, wanted: Wanted) -> bytes:
-    if 200 <= raw.status < 300:
-        body = read_body(raw, exchange.url, wanted)
+def _body(reply: Reply, exchange: Exchange, wanted: Wanted) -> bytes:
+    if 200 <= reply.status < 300:
+        body = read_body(reply, exchange.url, wanted)
         exchange.check()  # an abort looks like the end of a body that has no stated length
         return body
     try:
-        return read_body(raw, exchange.url, _ERROR_BODY)
-    except (FetchError, HTTPError):
+        return read_body(reply, exchange.url, _ERROR_BODY)
+    except (FetchError, HTTPException, OSError):
+        reply.will_close = True
         return b""  # the status is the answer
-
-
-def _basic(user: str, password: str) -> str:
-    return "Basic " + b64encode(f"{user}:{password}".encode(errors="surrogateescape")).decode()

@@ -2,21 +2,18 @@
 
 import threading
 import time
-from collections.abc import Hashable
 from typing import NamedTuple
 
-from urllib3.connection import HTTPConnection
-
 from kgcrawl.web.addresses import Privacy
+from kgcrawl.web.connection import Connection
 
 IDLE_CONNECTIONS = 128  # with the requests in flight, within the 256 open files that macOS allows
 _IDLE_SECONDS = 30.0  # routers forget a quiet connection without telling either end
 
 
 class _Entry(NamedTuple):
-    destination: Hashable
-    connection: HTTPConnection
-    privacy: Privacy
+    destination: str
+    connection: Connection
     since: float
 
 
@@ -26,17 +23,17 @@ class IdleConnections:
         self._lock = threading.Lock()
         self._closed = False
 
-    def take(self, destination: Hashable, ceiling: Privacy) -> HTTPConnection | None:
+    def take(self, destination: str, ceiling: Privacy) -> Connection | None:
         """A live connection to the destination, if there is one to an address within the ceiling."""
         while entry := self._pop(destination, ceiling):
-            if time.monotonic() - entry.since < _IDLE_SECONDS and entry.connection.is_connected:
+            if time.monotonic() - entry.since < _IDLE_SECONDS and entry.connection.is_quiet:
                 return entry.connection
             entry.connection.close()
         return None
 
-    def keep(self, destination: Hashable, connection: HTTPConnection, privacy: Privacy) -> None:
+    def keep(self, destination: str, connection: Connection) -> None:
         with self._lock:
-            self._entries.append(_Entry(destination, connection, privacy, time.monotonic()))
+            self._entries.append(_Entry(destination, connection, time.monotonic()))
             surplus = self._entries.pop(0) if self._closed or len(self._entries) > IDLE_CONNECTIONS else None
         if surplus:
             surplus.connection.close()
@@ -48,10 +45,10 @@ class IdleConnections:
         for entry in entries:
             entry.connection.close()
 
-    def _pop(self, destination: Hashable, ceiling: Privacy) -> _Entry | None:
+    def _pop(self, destination: str, ceiling: Privacy) -> _Entry | None:
         with self._lock:
             for index in reversed(range(len(self._entries))):
                 entry = self._entries[index]
-                if entry.destination is destination and entry.privacy <= ceiling:
+                if entry.destination == destination and entry.connection.privacy <= ceiling:
                     return self._entries.pop(index)
         return None

@@ -2,17 +2,18 @@
 
 import socket
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies
 
-from requests.utils import select_proxy, should_bypass_proxies
-
 from kgcrawl.errors import SettingsError
+from kgcrawl.web.agent import basic_login
 from kgcrawl.web.dialer import Dialer
 from kgcrawl.web.exchange import Exchange, FetchError
 from kgcrawl.web.reasons import Reason
 
 _SCHEMES = ("http", "https", "socks", "socks5", "socks5h")
+_REMEMBERED_ORIGINS = 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,17 @@ class Proxy:
     @property
     def is_socks(self) -> bool:
         return self.url.startswith("socks")
+
+    @property
+    def is_secure(self) -> bool:
+        return self.url.startswith("https:")
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """What an HTTP proxy is told with each request to it."""
+        parts = urlsplit(self.url)
+        login = unquote(parts.username or ""), unquote(parts.password or "")
+        return {"Proxy-Authorization": basic_login(*login)} if parts.username else {}
 
     def connect_by_socks(self, host: str, port: int, exchange: Exchange, dialer: Dialer) -> socket.socket:
         """With `socks5://` we look the name up and hand over a checked address; otherwise the proxy looks it up."""
@@ -48,10 +60,17 @@ class Proxies:
     def __init__(self) -> None:
         named = getproxies()
         self._urls = {key: _checked(key, value) for key, value in named.items() if key in ("http", "https", "all")}
+        self._is_bypassed = lru_cache(_REMEMBERED_ORIGINS)(_is_bypassed)
 
     def for_origin(self, origin: str) -> Proxy | None:
-        url = select_proxy(origin, self._urls) if self._urls else None
-        return Proxy(url) if url and not should_bypass_proxies(origin, no_proxy=None) else None
+        url = self._urls.get(origin.partition(":")[0]) or self._urls.get("all")
+        return Proxy(url) if url and not self._is_bypassed(origin) else None
+
+
+def _is_bypassed(origin: str) -> bool:
+    from requests.utils import should_bypass_proxies
+
+    return bool(should_bypass_proxies(origin, no_proxy=None))
 
 
 def _checked(key: str, value: str) -> str:

@@ -1,121 +1,159 @@
-"""A requests adapter over guarded connections.
+"""Get a request to its server: on an idle connection or a new one, directly or through a proxy.
 
-It is used without a Session, which would read .netrc, rewrite URLs, and scan the environment for every request.
+requests and urllib3's pools would rewrite the URL, and know neither the address rule nor a deadline for the whole.
 """
 
-import os
-import threading
-from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+import socket
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
-import requests
-from requests.adapters import HTTPAdapter
-from requests.utils import DEFAULT_CA_BUNDLE_PATH
-from urllib3 import HTTPConnectionPool, HTTPResponse, PoolManager, Timeout
-from urllib3.util import create_urllib3_context
-
-from kgcrawl.errors import SettingsError
-from kgcrawl.web.connections import Current, GuardedPool, GuardedTLSPool
+from kgcrawl.web.addresses import Privacy
+from kgcrawl.web.connection import Connection
 from kgcrawl.web.dialer import Dialer
-from kgcrawl.web.exchange import Exchange
+from kgcrawl.web.exchange import Exchange, FetchError
 from kgcrawl.web.idle import IdleConnections
 from kgcrawl.web.limits import Limits
 from kgcrawl.web.proxies import Proxies, Proxy
-from kgcrawl.web.recent import Recent
+from kgcrawl.web.reasons import Reason
+from kgcrawl.web.reply import Reply
+from kgcrawl.web.tls import Tls
 from kgcrawl.web.urls import host, origin
-
-_REMEMBERED_ORIGINS = 1024
 
 
 class _Route(NamedTuple):
-    pool: HTTPConnectionPool
+    origin: str
     proxy: Proxy | None
 
+    @property
+    def is_secure(self) -> bool:
+        return self.origin.startswith("https:")
 
-class _Trust:
-    """One TLS context for all connections. Its certificates take long to load, so that waits for the first need."""
+    @property
+    def forwarder(self) -> Proxy | None:
+        """The proxy, if it is given the request itself and not a tunnel."""
+        return self.proxy if self.proxy and not self.proxy.is_socks and not self.is_secure else None
 
-    def __init__(self) -> None:
-        self.context = create_urllib3_context()
-        self._bundle = _bundle()
-        self._lock = threading.Lock()
-        self._loaded = False
-
-    def load(self) -> None:
-        with self._lock:
-            if not self._loaded:
-                places = (None, self._bundle) if self._bundle.is_dir() else (self._bundle, None)
-                self.context.load_verify_locations(*places)
-                self._loaded = True
+    @property
+    def destination(self) -> str:
+        """What its connections are good for."""
+        return f"proxy {self.forwarder.url}" if self.forwarder else self.origin
 
 
-def _bundle() -> Path:
-    for variable in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
-        if named := os.environ.get(variable):
-            if not Path(named).exists():
-                raise SettingsError(f"{variable} names {named}, which does not exist; correct it or unset it")
-            return Path(named)
-    return Path(DEFAULT_CA_BUNDLE_PATH)
-
-
-class Transport(HTTPAdapter):
+class Transport:
     def __init__(self, limits: Limits) -> None:
-        super().__init__(pool_connections=_REMEMBERED_ORIGINS, pool_maxsize=1)
-        self._timeout: Any = Timeout(connect=limits.response_seconds, read=limits.response_seconds)
-        self._trust = _Trust()
+        # The watchdog ends every wait. A timeout as well would double the system calls, but Windows needs it.
+        self._timeout = limits.response_seconds if sys.platform == "win32" else None
+        self._tls = Tls()
         self._proxies = Proxies()
-        self._routes: Recent[_Route] = Recent(_REMEMBERED_ORIGINS)
-        self._routing = threading.Lock()
-        self._current = Current()
         self._dialer = Dialer(limits.connect_seconds)
         self._idle = IdleConnections()
 
-    def open(self, request: requests.PreparedRequest, exchange: Exchange) -> HTTPResponse:
-        """Send the request and read the head of its response."""
-        proxy = self._route(exchange.url).proxy
-        if proxy:
-            self._dialer.clear_for_proxy(host(exchange.url).strip("[]"), exchange)
-        self._current.exchange, self._current.proxy = exchange, proxy
-        raw: HTTPResponse = self.send(request, stream=True, timeout=self._timeout).raw
-        return raw
+    @contextmanager
+    def request(self, exchange: Exchange, headers: Mapping[str, str]) -> Iterator[Reply]:
+        """Yields once the head of the answer is read. The connection is kept if the body is then read to its end."""
+        route = _Route(where := origin(exchange.url), self._proxies.for_origin(where))
+        if route.proxy:
+            self._dialer.clear_for_proxy(host(where).strip("[]"), exchange)
+        connection, reply = self._ask_idle(route, exchange, headers) or self._ask_new(route, exchange, headers)
+        reusable = False
+        try:
+            yield reply
+            reusable = reply.leaves_connection_ready
+        finally:
+            exchange.watch(None)
+            reply.close()
+            if reusable and not exchange.aborted:
+                self._idle.keep(route.destination, connection)
+            else:
+                connection.close()
 
     def close(self) -> None:
         self._idle.close()
 
-    def get_connection_with_tls_context(self, request: requests.PreparedRequest, *_: Any, **__: Any) -> Any:
-        return self._route(str(request.url)).pool
+    def _ask_idle(
+        self, route: _Route, exchange: Exchange, headers: Mapping[str, str]
+    ) -> tuple[Connection, Reply] | None:
+        """A server may close an idle connection just as we use it again. That deserves a new one, not a failure."""
+        exchange.check()
+        connection = self._idle.take(route.destination, exchange.ceiling)
+        if connection is None:
+            return None
+        if route.proxy is None:
+            exchange.privacy = connection.privacy
+        try:
+            reply = _ask(connection, route, exchange, headers)
+        except (OSError, FetchError):
+            if exchange.answered or exchange.is_over:
+                raise
+            return None
+        if reply.status != 408:
+            return connection, reply
+        exchange.watch(None)
+        reply.close()
+        connection.close()
+        exchange.answered = False
+        return None
 
-    def cert_verify(self, *_: Any) -> None:
-        """The shared context verifies. The base class would load the certificates again for every connection."""
+    def _ask_new(self, route: _Route, exchange: Exchange, headers: Mapping[str, str]) -> tuple[Connection, Reply]:
+        sock = self._dial(route, exchange)
+        try:
+            sock.settimeout(self._timeout)
+            stream = self._secured(sock, route, exchange) if route.is_secure or route.proxy else sock
+        except BaseException:
+            sock.close()
+            raise
+        connection = Connection(stream, Privacy.PUBLIC if route.proxy else exchange.privacy)
+        return connection, _ask(connection, route, exchange, headers)
 
-    def request_url(self, *_: Any) -> str:
-        """The connection puts in the URL as written."""
-        return "/"
+    def _dial(self, route: _Route, exchange: Exchange) -> socket.socket:
+        if route.proxy is None:
+            return self._dialer.connect(*_host_and_port(route.origin), exchange)
+        if route.proxy.is_socks:
+            return route.proxy.connect_by_socks(*_host_and_port(route.origin), exchange, self._dialer)
+        return self._dialer.connect_to_proxy(*_host_and_port(route.proxy.url), exchange)
 
-    def build_response(self, req: requests.PreparedRequest, resp: Any) -> requests.Response:
-        response = requests.Response()
-        response.raw = resp
-        return response
+    def _secured(self, sock: socket.socket, route: _Route, exchange: Exchange) -> socket.socket:
+        proxy = route.proxy
+        with ExitStack() as unfinished, sock.dup() as twin:
+            exchange.watch(twin)  # TLS takes the socket over; its twin can still cut a handshake short
+            try:
+                if proxy and proxy.is_secure:
+                    sock = unfinished.enter_context(self._tls.secure(sock, _host_and_port(proxy.url)[0]))
+                if route.is_secure:
+                    if proxy and not proxy.is_socks:
+                        _open_tunnel(Connection(sock, Privacy.PUBLIC), route.origin, proxy, exchange)
+                    sock = self._tls.secure(sock, host(route.origin), within_tls=bool(proxy and proxy.is_secure))
+            finally:
+                exchange.watch(None)
+            unfinished.pop_all()
+        return sock
 
-    def _route(self, url: str) -> _Route:
-        key = origin(url)
-        if route := self._routes.get(key):
-            return route
-        proxy = self._proxies.for_origin(key)
-        if key.startswith("https:") or (proxy and proxy.url.startswith("https:")):
-            self._trust.load()
-        with self._routing:
-            pool = self._manager(proxy).connection_from_url(key, {"ssl_context": self._trust.context})
-        return self._routes.put(key, _Route(pool, proxy))
 
-    def _manager(self, proxy: Proxy | None) -> PoolManager:
-        manager: Any = self.poolmanager
-        if proxy and not proxy.is_socks:
-            manager = self.proxy_manager_for(proxy.url, proxy_ssl_context=self._trust.context)
-        shared: dict[str, Any] = {"current": self._current, "dialer": self._dialer, "idle": self._idle}
-        manager.pool_classes_by_scheme = {
-            "http": partial(GuardedPool, **shared),
-            "https": partial(GuardedTLSPool, **shared),
-        }
-        return manager  # type: ignore[no-any-return]
+def _ask(connection: Connection, route: _Route, exchange: Exchange, headers: Mapping[str, str]) -> Reply:
+    """The URL goes out as written. A connection that fails is closed."""
+    exchange.watch(connection.raw_socket)
+    try:
+        if proxy := route.forwarder:
+            return connection.ask(f"GET {exchange.url}", {**headers, **proxy.headers}, exchange)
+        return connection.ask(f"GET {exchange.url[len(route.origin) :] or '/'}", headers, exchange)
+    except BaseException:
+        exchange.watch(None)
+        connection.close()
+        raise
+
+
+def _open_tunnel(connection: Connection, where: str, proxy: Proxy, exchange: Exchange) -> None:
+    target = f"{host(where)}:{_host_and_port(where)[1]}"
+    with closing(connection.ask(f"CONNECT {target}", {"Host": target, **proxy.headers}, exchange)) as reply:
+        exchange.answered = False
+        if not 200 <= reply.status < 300:
+            raise FetchError(Reason.CONNECTION_FAILED, f"the proxy: HTTP {reply.status}", retry=True)
+
+
+def _host_and_port(url: str) -> tuple[str, int]:
+    parts = urlsplit(url)
+    usual = 443 if parts.scheme == "https" else 80
+    return parts.hostname or "", usual if parts.port is None else parts.port

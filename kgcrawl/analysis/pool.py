@@ -3,6 +3,7 @@
 Each worker has a thread that feeds it and one that takes its answers and replaces it; one more watches the time.
 """
 
+import os
 import threading
 import time
 from collections import deque
@@ -11,9 +12,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from kgcrawl.analysis.analysts import Analysts, Outcome, settle
-from kgcrawl.analysis.messages import receive, send
-from kgcrawl.analysis.process import WorkerProcess
 from kgcrawl.errors import CrawlError
+from kgcrawl.processes.child import Child
+from kgcrawl.processes.messages import receive, send
 from kgcrawl.web.limits import Limits
 from kgcrawl.web.reasons import Reason
 from kgcrawl.web.response import Failure, Response
@@ -33,7 +34,7 @@ class _Job:
 
 @dataclass(eq=False, slots=True)
 class _Worker:
-    process: WorkerProcess
+    process: Child
     jobs: deque[_Job] = field(default_factory=deque)  # sent to it; it works on the first
     spent: float = 0.0  # on the first, in seconds
     listening: bool = False  # whether an answer would be seen at once
@@ -103,16 +104,26 @@ class Pool(Analysts):
         with self._changed:  # so that `close` cannot miss a process that is just being made
             if self._closed:
                 return None
-            worker = _Worker(WorkerProcess())
+            worker = _Worker(Child("kgcrawl.analysis.worker"))  # on Linux it ends with this thread
             self._workers.add(worker)
         try:
-            trouble = worker.process.wait_until_ready(self._limits)
+            trouble = self._brief(worker.process)
             if trouble is None:
                 threading.Thread(target=self._feed, args=(worker,), name="kgcrawl-analysis", daemon=True).start()
                 self._collect(worker)
             return trouble
         finally:
             self._bury(worker)
+
+    def _brief(self, process: Child) -> str | None:
+        """Why it did not start, if it did not."""
+        try:
+            send(process.requests, (os.getpid(), self._limits))
+            process.wait_for_greeting()
+            trouble: str | None = receive(process.answers)
+        except (OSError, EOFError):
+            return process.stop()
+        return trouble
 
     def _feed(self, worker: _Worker) -> None:
         with suppress(OSError, ValueError):  # it died, which `_collect` sees too

@@ -11,10 +11,9 @@ from typing import IO, NoReturn
 
 from kgcrawl.analysis.analysts import Outcome
 from kgcrawl.analysis.document import Unreadable, UnsupportedType
-from kgcrawl.analysis.messages import receive, send
-from kgcrawl.analysis.process import GREETING
 from kgcrawl.analysis.result import Analysis
 from kgcrawl.analysis.strings import one_line
+from kgcrawl.processes.messages import pipes_to_parent, receive, send
 from kgcrawl.web.addresses import Privacy
 from kgcrawl.web.limits import Limits
 from kgcrawl.web.reasons import Reason
@@ -28,12 +27,10 @@ Analyse = Callable[[Response, Limits], Analysis]
 
 
 def serve() -> NoReturn:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints stays out of the answers
+    requests, answers = pipes_to_parent()
     with suppress(EOFError, OSError):
-        coordinator, limits = receive(requests)
-        tied = _tie_to(coordinator)
+        parent, limits = receive(requests)
+        tied = _tie_to(parent)
         analyse = _start(answers, limits)
         while True:
             response = receive(requests)
@@ -45,19 +42,18 @@ def serve() -> NoReturn:
     os._exit(0)
 
 
-def _tie_to(coordinator: int) -> bool:
-    """Have the kernel end this process with the coordinator, where it can. Elsewhere the closed pipe does."""
+def _tie_to(parent: int) -> bool:
+    """Have the kernel end this process with its parent, where it can. Elsewhere the closed pipe does."""
     if sys.platform != "linux":
         return False
     import ctypes
 
     tied = ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0) == 0
-    return bool(tied) and os.getppid() == coordinator
+    return bool(tied) and os.getppid() == parent
 
 
 def _start(answers: IO[bytes], limits: Limits) -> Analyse:
-    """Load the parsers, then tell the coordinator that all is well, or what is not."""
-    answers.write(GREETING)
+    """Load the parsers, then tell the parent that all is well, or what is not."""
     gc.disable()
     try:
         _bound_resources()

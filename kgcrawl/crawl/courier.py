@@ -1,115 +1,116 @@
-"""Carry requests to servers and responses to the analysts, on threads, and hand back the answers."""
+"""Hand requests to the process that fetches and analyses, and take its answers.
+
+Its many threads would otherwise fight the coordinator for the interpreter, at every row that is written.
+"""
 
 import threading
 import time
-from collections.abc import Callable, Mapping
-from concurrent.futures import Future
-from dataclasses import dataclass, field
-from functools import partial
+from contextlib import suppress
+from itertools import count
 from queue import Empty, SimpleQueue
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from kgcrawl.analysis.result import Analysis
-from kgcrawl.analysis.workers import Analysts
-from kgcrawl.web.addresses import Privacy
-from kgcrawl.web.fetcher import Fetcher
-from kgcrawl.web.response import Failure, Response, status_failure
-from kgcrawl.web.robots import Robots, fetch_robots
-from kgcrawl.web.urls import origin
+from kgcrawl.crawl.answers import Answer, Orders, PageAnswer, Request, RobotsAnswer
+from kgcrawl.errors import CrawlError
+from kgcrawl.processes.child import Child
+from kgcrawl.processes.messages import packed, receive, send
+from kgcrawl.web.reasons import Reason
+from kgcrawl.web.response import Failure
 
 _BATCH = 8  # answers at a time: while a longer batch is recorded, the connections and workers run idle
+_FAREWELL = 1.0  # seconds in which it may stop its workers
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
-    url: int
-    address: str
-    ceiling: Privacy
-    headers: Mapping[str, str] = field(default_factory=dict)
-
-
-class PageAnswer(NamedTuple):
-    request: Request
-    answered_at: float
-    response: Response | None
-    result: Analysis | Failure | None  # None for a redirect or a 304
-
-
-class RobotsAnswer(NamedTuple):
-    request: Request  # for the URL that waits on it
-    answered_at: float
-    result: Robots | Failure
-
-
-Answer = PageAnswer | RobotsAnswer
+class _Ended(NamedTuple):
+    how: str
 
 
 class Courier:
-    """Its threads are daemons: one that is stuck in a name look-up must not keep the process alive."""
+    def __init__(self, orders: Orders) -> None:
+        self.limits, self._orders = orders.limits, orders
+        self._tickets = count()
+        self._out: dict[int, Request] = {}
+        self._news: SimpleQueue[tuple[int, Answer] | Exception | _Ended | None] = SimpleQueue()
+        self._start()
 
-    def __init__(self, fetcher: Fetcher, analysts: Analysts) -> None:
-        self._fetcher, self._analysts = fetcher, analysts
-        self._errands: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
-        self._answers: SimpleQueue[Answer | BaseException | None] = SimpleQueue()
-        self._threads = 0
-        self.limits = fetcher.limits
-        self.out = 0
+    def __enter__(self) -> Self:
+        return self
 
-    def fetch_page(self, request: Request) -> None:
-        self._send(partial(self._page, request))
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
-    def fetch_robots(self, request: Request) -> None:
-        self._send(partial(self._robots, request))
+    @property
+    def out(self) -> int:
+        """The requests whose answers have not been collected."""
+        return len(self._out)
+
+    def wait_until_ready(self) -> None:
+        """Raises what is wrong with the proxies, the certificates or the cluster."""
+        if isinstance(error := self._news.get(), Exception):
+            raise error
+
+    def fetch(self, request: Request) -> None:
+        """It leaves with the next `collect`."""
+        self._out[ticket := next(self._tickets)] = request
+        with suppress(OSError):  # it has ended, which `collect` will learn
+            self._child.requests.write(packed((ticket, request)))
 
     def collect(self, timeout: float) -> list[Answer]:
         """The answers that are in, after waiting for the first."""
-        try:
-            arrived = [self._answers.get(timeout=timeout)]
-        except Empty:
-            return []
-        arrived += [self._answers.get() for _ in range(min(self._answers.qsize(), _BATCH - 1))]
-        errors = [item for item in arrived if isinstance(item, BaseException)]
-        answers = [item for item in arrived if isinstance(item, PageAnswer | RobotsAnswer)]
-        if errors and not answers:
-            raise errors[0]
-        if errors:  # the pages that came with it are recorded first
-            self._answers.put(errors[0])
-        self.out -= len(answers)
+        with suppress(OSError):
+            self._child.requests.flush()
+        answers: list[Answer] = []
+        with suppress(Empty):
+            while len(answers) < _BATCH:
+                match self._news.get(timeout=0 if answers else timeout):
+                    case _Ended(how):
+                        answers += self._start_again(how)
+                    case (ticket, answer):
+                        del self._out[ticket]
+                        answers.append(answer)
+                    case Exception() as error if answers:  # the pages that came before it are recorded first
+                        self._news.put(error)
+                        break
+                    case Exception() as error:
+                        raise error
         return answers
 
     def close(self) -> None:
-        for _ in range(self._threads):
-            self._errands.put(None)
+        """End the requests in flight and the workers."""
+        self._child.stop(_FAREWELL)
 
-    def _send(self, errand: Callable[[], None]) -> None:
-        self.out += 1
-        self._errands.put(errand)
-        if self._threads < self.out:
-            self._threads += 1
-            threading.Thread(target=self._work, daemon=True).start()
+    def _start(self) -> None:
+        try:
+            self._child = Child("kgcrawl.crawl.courier_program")
+        except OSError as error:
+            raise _no_start(str(error)) from None
+        with suppress(OSError):
+            send(self._child.requests, self._orders)
+        threading.Thread(target=self._listen, args=(self._child,), name="kgcrawl-courier", daemon=True).start()
 
-    def _work(self) -> None:
-        for errand in iter(self._errands.get, None):
-            try:
-                errand()
-            except Exception as error:
-                self._answers.put(error)
+    def _listen(self, child: Child) -> None:
+        ready = False
+        with suppress(EOFError, OSError):
+            child.wait_for_greeting()
+            while True:
+                self._news.put(receive(child.answers))
+                ready = True
+        how = child.stop()
+        child.answers.close()
+        self._news.put(_Ended(how) if ready else _no_start(how))
 
-    def _robots(self, request: Request) -> None:
-        robots = fetch_robots(self._fetcher, origin(request.address), request.ceiling)
-        self._answers.put(RobotsAnswer(request, time.monotonic(), robots))
+    def _start_again(self, how: str) -> list[Answer]:
+        """What was in flight has failed, and is tried again like any broken request."""
+        self._child.release()
+        self._start()
+        lost, self._out = self._out.values(), {}
+        return [_broken_off(request, f"the process that fetches was lost: {how}") for request in lost]
 
-    def _page(self, request: Request) -> None:
-        response = self._fetcher.fetch(request.address, request.ceiling, request.headers)
-        now = time.monotonic()
-        if isinstance(response, Failure):
-            self._answers.put(PageAnswer(request, now, None, response))
-        elif (failure := status_failure(response)) or response.status >= 300:
-            self._answers.put(PageAnswer(request, now, response, failure))
-        else:
-            answer = PageAnswer(request, now, response, None)
-            self._analysts.submit(response).add_done_callback(partial(self._analysed, answer))
 
-    def _analysed(self, answer: PageAnswer, analysis: "Future[Analysis | Failure]") -> None:
-        if not analysis.cancelled():
-            self._answers.put(analysis.exception() or answer._replace(result=analysis.result()))
+def _broken_off(request: Request, detail: str) -> Answer:
+    failure, now = Failure(request.address, Reason.CONNECTION_FAILED, detail, retry=True), time.monotonic()
+    return RobotsAnswer(request, now, failure) if request.for_robots else PageAnswer(request, now, None, failure)
+
+
+def _no_start(cause: str) -> CrawlError:
+    return CrawlError(f"cannot start a process to fetch pages ({cause}); free some memory, or reinstall kgcrawl")

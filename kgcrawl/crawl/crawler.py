@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 
 from kgcrawl.analysis.result import Analysis
 from kgcrawl.crawl.admission import Admission
-from kgcrawl.crawl.courier import Answer, Courier, PageAnswer, Request, RobotsAnswer
+from kgcrawl.crawl.answers import Answer, PageAnswer, Request, RobotsAnswer
+from kgcrawl.crawl.courier import Courier
 from kgcrawl.crawl.frontier import FOLLOW_UP, Frontier
 from kgcrawl.crawl.gatekeeper import Gatekeeper
 from kgcrawl.crawl.hosts import Hosts
@@ -142,12 +142,12 @@ class Crawler:
     def _send(self, url: int) -> None:
         request, errand = self.request_for(url), self._errands.get(url)
         if errand and errand.address:
-            request = replace(request, address=errand.address)
+            request = request._replace(address=errand.address)
         if self.gatekeeper.keeps_away(url):
             self.admission.refuse(url, Reason.BUSY)
         elif self.admission.rules(request.address) is None:
             self._hosts.begin(url, alone=True)
-            self.courier.fetch_robots(request)
+            self.courier.fetch(request._replace(for_robots=True))
         elif reason := self.admission.refusal_by_site(request.address):
             self.admission.refuse(url, reason)
         elif not errand and self._is_trap(url):
@@ -157,7 +157,7 @@ class Crawler:
             self._in_flight.add(url)
             self._hosts.begin(url)
             self.frontier.remove(url)
-            self.courier.fetch_page(request)
+            self.courier.fetch(request)
 
     def _is_trap(self, url: int) -> bool:
         traps, parent = self.state.strategy.traps, self.urls.parents[url]

@@ -4,7 +4,7 @@ import heapq
 import time
 
 from kgcrawl.crawl.admission import Admission
-from kgcrawl.crawl.courier import RobotsAnswer
+from kgcrawl.crawl.answers import RobotsAnswer
 from kgcrawl.crawl.frontier import Frontier
 from kgcrawl.crawl.hosts import LONGEST_WAIT, Hosts
 from kgcrawl.crawl.url_table import UrlTable

@@ -70,17 +70,16 @@ def turn(crawler: Crawler, stop: Stop, report: Callable[[Progress], None]) -> Ou
     return Outcome.INTERRUPTED
 
 
-def crawl(crawler: Crawler, report: Callable[[Progress], None], hang_up: Callable[[], None]) -> Outcome:
-    """`hang_up` ends the requests in flight and the workers."""
+def crawl(crawler: Crawler, report: Callable[[Progress], None]) -> Outcome:
     stop = Stop()
     with stop.listening():
         try:
             outcome = turn(crawler, stop, report)
         except CrawlError:
-            hang_up()
+            crawler.courier.close()
             _wind_up(crawler, Outcome.FAILED, stop)
             raise
-        hang_up()
+        crawler.courier.close()
         _wind_up(crawler, outcome, stop)
     return Outcome.INTERRUPTED if stop.asked else outcome
 

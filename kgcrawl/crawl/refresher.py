@@ -1,9 +1,7 @@
 """Revisit the relevant pages, and try the failed URLs again."""
 
-from dataclasses import replace
-
 from kgcrawl.analysis.result import Analysis
-from kgcrawl.crawl.courier import Request
+from kgcrawl.crawl.answers import Request
 from kgcrawl.crawl.crawler import Crawler
 from kgcrawl.crawl.frontier import SEED
 from kgcrawl.crawl.outcome import Outcome, Progress
@@ -50,7 +48,7 @@ class Refresher(Crawler):
         page = pages.page_at(self.state.record, url)
         sent = pages.response_of(self.state.record, page.id)[0] if page else ()
         conditions = {_VALIDATORS[name.lower()]: value for name, value in sent if name.lower() in _VALIDATORS}
-        return replace(super().request_for(url), headers=conditions)
+        return super().request_for(url)._replace(headers=conditions)
 
     def answered(self, url: int, errand: Errand, response: Response, found: Analysis | None) -> None:
         page = pages.page_at(self.state.record, url)

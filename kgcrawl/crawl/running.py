@@ -1,13 +1,13 @@
 """Start, resume or refresh a crawl."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kgcrawl.analysis.workers import open_analysts
 from kgcrawl.crawl import criteria as rules
 from kgcrawl.crawl import troubles
+from kgcrawl.crawl.answers import Orders
 from kgcrawl.crawl.courier import Courier
 from kgcrawl.crawl.crawler import Crawler
 from kgcrawl.crawl.judging import judge_anew
@@ -23,7 +23,7 @@ from kgcrawl.store.record import Record, check_usable, create, is_crawl, sole_wr
 from kgcrawl.store.rows import StoredScoring
 from kgcrawl.store.writer import Writer
 from kgcrawl.text.vocabulary import Vocabulary
-from kgcrawl.web.fetcher import Fetcher
+from kgcrawl.web.agent import checked_user_agent
 from kgcrawl.web.limits import Limits
 from kgcrawl.web.scope import Scope
 from kgcrawl.web.seeds import Seed, parse_seed
@@ -44,9 +44,11 @@ class Plan:
 
 
 def run(plan: Plan, watcher: Watcher) -> Outcome:
-    """Every input is checked before the folder is touched, or HowNet downloaded."""
+    """Every input is checked before the folder is touched, and every argument before HowNet is downloaded."""
     settings = plan.settings
     Scope((), settings.same_site, settings.allow, settings.deny)
+    if settings.user_agent is not None:
+        checked_user_agent(settings.user_agent)
     check_usable(plan.folder)
     with ExitStack() as held:
         record = _opened(plan.folder, held) if is_crawl(plan.folder) else None
@@ -55,10 +57,11 @@ def run(plan: Plan, watcher: Watcher) -> Outcome:
         if not seeds and not (record and history.has_urls(record)):
             raise SettingsError("there is no seed to start from; give a URL, --seeds FILE, or kg:seed in the ontology")
         rules.check(ontology, plan.scoring, record)
-        courier, hang_up = held.enter_context(_connected(settings, seeds, plan.limits))
+        courier = held.enter_context(_courier(settings, seeds, plan.limits))
         criteria = rules.new_criteria(
             ontology, rules.hownet_for_crawling(plan.hownet, record, watcher.tell), plan.scoring
         )
+        courier.wait_until_ready()
         record = record or _created(plan.folder, criteria, held)
         writer, before = Writer(record), history.last_settings(record)
         state = _resumed(record, writer, criteria, settings, watcher)
@@ -66,7 +69,7 @@ def run(plan: Plan, watcher: Watcher) -> Outcome:
             number = writer.begin_run("run", settings.to_json(), plan.scoring.to_json())
             crawler = Crawler(state, writer, courier, settings, number)
             crawler.begin((seed.url for seed in seeds), before)
-        outcome = crawl(crawler, watcher.progress, hang_up)
+        outcome = crawl(crawler, watcher.progress)
         if outcome is Outcome.NO_PAGE:
             raise troubles.no_page_error(crawler)
         troubles.tell_of_seeds(crawler, watcher.tell)
@@ -77,30 +80,24 @@ def run(plan: Plan, watcher: Watcher) -> Outcome:
 def refresh(folder: Path, settings: Settings, seeds: Sequence[Seed], hownet: str | None, watcher: Watcher) -> Outcome:
     """`seeds` only lend their credentials, which are never stored."""
     settings = replace(settings, max_pages=None)
-    with Record(folder) as record, sole_writer(folder), _connected(settings, seeds, Limits()) as (courier, hang_up):
+    with Record(folder) as record, sole_writer(folder), _courier(settings, seeds, Limits()) as courier:
+        courier.wait_until_ready()
         writer, state = Writer(record), CrawlState(record, rules.stored_criteria(record, hownet))
         state.catch_up()
         with record.transaction():
             number = writer.begin_run("refresh", settings.to_json(), state.strategy.criteria.scoring.to_json())
             refresher = Refresher(state, writer, courier, settings, number)
             watcher.tell(f"Revisiting {refresher.queue():,} URLs.")
-        outcome = crawl(refresher, watcher.progress, hang_up)
+        outcome = crawl(refresher, watcher.progress)
         troubles.tell_of_sites(refresher, watcher.tell)
         if outcome is Outcome.TIME:
             watcher.tell(f"Stopped because {outcome.description}.")
         return outcome
 
 
-@contextmanager
-def _connected(
-    settings: Settings, seeds: Sequence[Seed], limits: Limits
-) -> Iterator[tuple[Courier, Callable[[], None]]]:
+def _courier(settings: Settings, seeds: Sequence[Seed], limits: Limits) -> Courier:
     credentials = {origin(seed.url): seed.credentials for seed in seeds if seed.credentials}
-    with ExitStack() as opened:
-        fetcher = opened.enter_context(Fetcher(settings.user_agent, limits, credentials))
-        courier = Courier(fetcher, opened.enter_context(open_analysts(settings.workers, settings.scheduler, limits)))
-        opened.callback(courier.close)
-        yield courier, opened.close
+    return Courier(Orders(settings, limits, credentials))
 
 
 def _opened(folder: Path, held: ExitStack) -> Record:

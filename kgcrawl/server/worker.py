@@ -1,39 +1,33 @@
 """The program of a server's worker process: it makes one object, and calls its methods as it is asked."""
 
 import os
-import sys
 import threading
 from queue import SimpleQueue
-from typing import Any, NoReturn
+from typing import IO, Any, NoReturn
 
-from kgcrawl.analysis.messages import receive, send
 from kgcrawl.errors import KgcrawlError
+from kgcrawl.processes.messages import pipes_to_parent, receive, send
 from kgcrawl.server.limits import Failed
-
-GREETING = b"kgcrawl server worker\n"
 
 
 def serve() -> NoReturn:
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints stays out of the answers
+    pipe, answers = pipes_to_parent()
     requests: SimpleQueue[Any] = SimpleQueue()
     try:
-        make = receive(sys.stdin.buffer)
-        threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+        make = receive(pipe)
+        threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
         resident = make()
-        answers.write(GREETING)
-        answers.flush()
         while True:
             send(answers, _outcome(resident, *requests.get()))
     finally:
         os._exit(1)
 
 
-def _listen(requests: "SimpleQueue[Any]") -> NoReturn:
+def _listen(pipe: IO[bytes], requests: "SimpleQueue[Any]") -> NoReturn:
     """The pipe closes however the server ends. Oxigraph lets go of the interpreter, so a query cannot hide that."""
     try:
         while True:
-            requests.put(receive(sys.stdin.buffer))
+            requests.put(receive(pipe))
     finally:
         os._exit(0)
 

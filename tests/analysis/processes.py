@@ -20,10 +20,10 @@ def has_ended(process):
     return True
 
 
-def workers_of(parent):
+def workers_of(parent, program="kgcrawl.analysis.worker"):
     found = []
-    for child in parent.children():
+    for child in parent.children(recursive=True):
         with suppress(psutil.NoSuchProcess):
-            if "kgcrawl.analysis.worker" in " ".join(child.cmdline()):
+            if program in child.cmdline():
                 found.append(child)
     return found

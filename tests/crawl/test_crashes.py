@@ -156,6 +156,27 @@ def test_a_full_disk_is_one_line_and_the_crawl_goes_on_afterwards(tmp_path, room
         assert_resumes(site, tmp_path, in_flight=4)
 
 
+def test_a_courier_killed_from_outside_costs_no_page(tmp_path):
+    def kill_the_courier_once(request):
+        if asked(site).count("/fatal") == 1:
+            (courier,) = workers_of(psutil.Process(), "kgcrawl.crawl.courier_program")
+            courier.kill()
+        return article("fatal", ["/after"])
+
+    with Site({"/": article("home", ["/fatal"]), "/fatal": kill_the_courier_once, "/after": article("after")}) as site:
+        result = crawl(tmp_path, site.url("/"), limits=SHORT_RESTS)
+    assert asked(site) == ["/", "/fatal", "/fatal", "/after"]
+    assert by_path(result, site).keys() == {"/", "/fatal", "/after"}
+
+
+def test_a_courier_that_cannot_start_stops_the_run_before_it_makes_anything(tmp_path, monkeypatch):
+    (tmp_path / "protego.py").write_text("raise ImportError('a broken installation')")
+    monkeypatch.syspath_prepend(tmp_path)
+    with Site() as site, pytest.raises(kgcrawl.KgcrawlError, match=r"cannot start a process to fetch.*reinstall"):
+        crawl(tmp_path / "crawl", site.url("/"))
+    assert not (tmp_path / "crawl").exists()
+
+
 def test_a_page_that_hangs_or_kills_its_worker_fails_alone(tmp_path):
     def kill_workers():
         while not site.stopped.wait(0.02):

@@ -1,7 +1,7 @@
-"""One worker process, as the coordinator sees it.
+"""A child process, as its parent sees it.
 
 It is a new interpreter and not a `multiprocessing` child, which would run the user's script again or inherit the
-coordinator's locks and sockets.
+parent's locks and sockets.
 """
 
 import os
@@ -12,35 +12,33 @@ from pathlib import Path
 from typing import IO, cast
 
 import kgcrawl
-from kgcrawl.analysis.messages import receive, send
-from kgcrawl.web.limits import Limits
+from kgcrawl.processes.messages import GREETING
 
-GREETING = b"kgcrawl worker\n"
 _PIPE_BYTES = 1 << 20
-# The arguments are this very package, whichever other may be installed, and then the module path.
+# The arguments are the program, this very package, whichever other may be installed, and the module path.
 _START = """
 import sys
-sys.path[:] = dict.fromkeys(sys.argv[2:] + sys.path)
+sys.path[:] = dict.fromkeys(sys.argv[3:] + sys.path)
+from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
-spec = spec_from_file_location("kgcrawl", sys.argv[1])
+spec = spec_from_file_location("kgcrawl", sys.argv[2])
 sys.modules["kgcrawl"] = module_from_spec(spec)
 spec.loader.exec_module(sys.modules["kgcrawl"])
-from kgcrawl.analysis.worker import serve
-serve()
+import_module(sys.argv[1]).serve()
 """
 
 
-class WorkerProcess:
-    """On Linux it ends with the thread that made it, so that thread must stay for as long as it is wanted."""
+class Child:
+    """`program` names a module, whose `serve` it runs."""
 
-    def __init__(self) -> None:
+    def __init__(self, program: str) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, kgcrawl.__file__, *_module_path()],
+            [sys.executable, "-P", "-c", _START, program, kgcrawl.__file__, *_module_path()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             bufsize=_PIPE_BYTES,
-            env={name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONINSPECT")},
+            env={name: value for name, value in os.environ.items() if name != "PYTHONINSPECT"},
             # In a group of its own, the terminal's Ctrl-C does not reach it even while it starts.
             process_group=None if sys.platform == "win32" else 0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -50,19 +48,29 @@ class WorkerProcess:
         _widen(self.requests)
         _widen(self.answers)
 
-    def wait_until_ready(self, limits: Limits) -> str | None:
-        """Why it did not start, if it did not."""
-        try:
-            send(self.requests, (os.getpid(), limits))
-            for line in self.answers:  # a site's start-up code may print before the worker can stop it
-                if line.endswith(GREETING):
-                    return cast(str | None, receive(self.answers))
-        except (OSError, EOFError):
-            pass
-        return self.stop()
+    @property
+    def pid(self) -> int:
+        return self._process.pid
 
-    def stop(self) -> str:
-        """Kill it if it still runs, and say how it ended."""
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def wait_for_greeting(self) -> None:
+        """A site's start-up code may print before the child can stop it."""
+        if not any(line.endswith(GREETING) for line in self.answers):
+            raise EOFError
+
+    def wait(self) -> int:
+        return self._process.wait()
+
+    def stop(self, grace: float = 0.0) -> str:
+        """Kill it if it still runs, and say how it ended. With `grace`, it may first end by itself in these seconds."""
+        if grace:
+            with suppress(OSError):
+                self.requests.close()
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(grace)
         self._process.kill()
         code = self._process.wait()
         return f"it was ended by signal {-code}" if code < 0 else f"it ended with status {code}"
@@ -84,7 +92,7 @@ def _module_path() -> list[str]:
 
 
 def _widen(pipe: IO[bytes]) -> None:
-    """With room for whole pages in its pipes, a worker never waits for a busy coordinator."""
+    """With room for whole pages in its pipes, neither side waits for the other."""
     if sys.platform == "linux":
         import fcntl
 

@@ -1,0 +1,101 @@
+"""The program of the courier's process: it carries requests to servers, and responses to the analysts, on threads."""
+
+import os
+import threading
+import time
+import traceback
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import IO, NoReturn
+
+from kgcrawl.analysis.analysts import Analysts, Outcome
+from kgcrawl.analysis.workers import open_analysts
+from kgcrawl.crawl.answers import Orders, PageAnswer, Request, RobotsAnswer
+from kgcrawl.errors import KgcrawlError
+from kgcrawl.processes.messages import pipes_to_parent, receive, send
+from kgcrawl.web.fetcher import Fetcher
+from kgcrawl.web.response import Failure, status_failure
+from kgcrawl.web.robots import fetch_robots
+from kgcrawl.web.urls import origin
+
+
+def serve() -> NoReturn:
+    """The pipe closes however the coordinator ends. No thread is waited for: one may be stuck in a name look-up."""
+    requests, answers = pipes_to_parent()
+    errands = _Errands(receive(requests), answers)
+    try:
+        while True:
+            errands.begin(*receive(requests))
+    except EOFError:
+        errands.close()
+    finally:
+        os._exit(0)
+
+
+class _Errands:
+    """Its first message is None, or the reason why it cannot work."""
+
+    def __init__(self, orders: Orders, answers: IO[bytes]) -> None:
+        self._answers = answers
+        self._threads = ThreadPoolExecutor(orders.settings.concurrency)
+        self._opened = threading.Event()
+        threading.Thread(target=self._open, args=(orders,)).start()  # a cluster can take long to answer
+
+    def begin(self, ticket: int, request: Request) -> None:
+        self._threads.submit(self._run, ticket, request)
+
+    def close(self) -> None:
+        if self._opened.is_set():
+            self._analysts.close()
+
+    def _open(self, orders: Orders) -> None:
+        settings, limits, credentials = orders
+        try:
+            self._fetcher = Fetcher(settings.user_agent, limits, credentials)
+            self._analysts: Analysts = open_analysts(settings.workers, settings.scheduler, limits)
+        except Exception as error:
+            self._report(error)
+        else:
+            self._send(None)
+            self._opened.set()
+
+    def _run(self, ticket: int, request: Request) -> None:
+        self._opened.wait()
+        try:
+            (self._robots if request.for_robots else self._page)(ticket, request)
+        except Exception as error:
+            self._report(error)
+
+    def _robots(self, ticket: int, request: Request) -> None:
+        robots = fetch_robots(self._fetcher, origin(request.address), request.ceiling)
+        self._send((ticket, RobotsAnswer(request, time.monotonic(), robots)))
+
+    def _page(self, ticket: int, request: Request) -> None:
+        response = self._fetcher.fetch(request.address, request.ceiling, request.headers)
+        now = time.monotonic()
+        if isinstance(response, Failure):
+            self._send((ticket, PageAnswer(request, now, None, response)))
+        elif (failure := status_failure(response)) or response.status >= 300:
+            self._send((ticket, PageAnswer(request, now, response, failure)))
+        else:
+            answer = PageAnswer(request, now, response, None)
+            self._analysts.submit(response).add_done_callback(partial(self._analysed, ticket, answer))
+
+    def _analysed(self, ticket: int, answer: PageAnswer, analysis: Future[Outcome]) -> None:
+        if analysis.cancelled():
+            return
+        if error := analysis.exception():
+            self._report(error)
+        else:
+            self._send((ticket, answer._replace(result=analysis.result())))
+
+    def _report(self, error: BaseException) -> None:
+        """Not every error can be pickled, and none keeps its traceback."""
+        self._send(
+            error if isinstance(error, KgcrawlError) else RuntimeError("".join(traceback.format_exception(error)))
+        )
+
+    def _send(self, message: object) -> None:
+        with suppress(OSError):
+            send(self._answers, message)

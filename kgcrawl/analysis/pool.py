@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from kgcrawl.analysis.analysts import Analysts, Outcome, settle
 from kgcrawl.errors import CrawlError
 from kgcrawl.processes.child import Child
-from kgcrawl.processes.messages import receive, send
+from kgcrawl.processes.messages import packed, receive, send
 from kgcrawl.web.limits import Limits
 from kgcrawl.web.reasons import Reason
 from kgcrawl.web.response import Failure, Response
@@ -27,7 +27,8 @@ _TICK = 0.1
 
 @dataclass(eq=False, slots=True)
 class _Job:
-    response: Response
+    url: str
+    message: bytes
     future: Future[Outcome]
     deaths: int = 0
 
@@ -39,7 +40,17 @@ class _Worker:
     spent: float = 0.0  # on the first, in seconds
     listening: bool = False  # whether an answer would be seen at once
     overdue: _Job | None = None
+    ready: bool = False
+    being_fed: bool = False  # whether its feeding thread is in the middle of a page
     gone: bool = False
+
+    def takes_at_once(self, job: _Job) -> bool:
+        unread = sum(len(each.message) for each in (*self.jobs, job))
+        return self.ready and not self.being_fed and len(self.jobs) < _AHEAD and unread < self.process.room // 2
+
+    def write(self, job: _Job) -> None:
+        self.process.requests.write(job.message)
+        self.process.requests.flush()
 
 
 class Pool(Analysts):
@@ -55,8 +66,9 @@ class Pool(Analysts):
             threading.Thread(target=duty, name="kgcrawl-analysis", daemon=True).start()
 
     def submit(self, response: Response) -> Future[Outcome]:
-        job = _Job(response, Future())
-        self._enqueue([job])
+        job = _Job(response.url, packed(response), Future())
+        if not self._hand_over(job):
+            self._enqueue([job])
         return job.future
 
     def close(self) -> None:
@@ -74,6 +86,17 @@ class Pool(Analysts):
             worker.process.stop()
         for job in jobs:
             settle(job.future, error)
+
+    def _hand_over(self, job: _Job) -> bool:
+        """Send it from this thread if that cannot block, which spares waking another."""
+        with self._changed:
+            worker = min(self._workers, key=lambda worker: (not worker.ready, len(worker.jobs)), default=None)
+            if self._closed or self._waiting or worker is None or not worker.takes_at_once(job):
+                return False
+            worker.jobs.append(job)
+            with suppress(OSError, ValueError):  # it died, which `_collect` sees too
+                worker.write(job)
+            return True
 
     def _enqueue(self, jobs: list[_Job], first: bool = False) -> None:
         with self._changed:
@@ -109,6 +132,7 @@ class Pool(Analysts):
         try:
             trouble = self._brief(worker.process)
             if trouble is None:
+                worker.process.demote()  # the one coordinator goes first, or everything waits for it
                 threading.Thread(target=self._feed, args=(worker,), name="kgcrawl-analysis", daemon=True).start()
                 self._collect(worker)
             return trouble
@@ -128,14 +152,16 @@ class Pool(Analysts):
     def _feed(self, worker: _Worker) -> None:
         with suppress(OSError, ValueError):  # it died, which `_collect` sees too
             while job := self._next_job(worker):
-                send(worker.process.requests, job.response)
+                worker.write(job)
 
     def _next_job(self, worker: _Worker) -> _Job | None:
         with self._changed:
+            worker.ready, worker.being_fed = True, False
             self._changed.wait_for(lambda: self._closed or worker.gone or (self._waiting and self._is_next(worker)))
             if self._closed or worker.gone:
                 return None
             worker.jobs.append(job := self._waiting.popleft())
+            worker.being_fed = True
             if self._waiting:
                 self._changed.notify_all()
             return job
@@ -172,7 +198,7 @@ class Pool(Analysts):
         self._enqueue(jobs, first=True)
 
     def _blame(self, job: _Job, worker: _Worker, ending: str) -> Failure | None:
-        url = job.response.url
+        url = job.url
         if worker.overdue is job:
             return Failure(url, Reason.ANALYSIS_TIMEOUT, f"not read within {self._limits.analysis_seconds:g} s")
         job.deaths += 1

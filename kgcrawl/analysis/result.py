@@ -18,7 +18,7 @@ class Link(NamedTuple):
     lists_sources: bool = False  # it is declared to be a feed or a sitemap
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # with slots, it would be several times slower to pickle
 class Analysis:
     """SUMMARY is a page's description, keywords and main heading; REST is the visible text outside the main text."""
 

@@ -15,6 +15,7 @@ import kgcrawl
 from kgcrawl.processes.messages import GREETING
 
 _PIPE_BYTES = 1 << 20
+_NICENESS = 5  # a third of the usual share; any less, and a busy machine would starve it
 # The arguments are the program, this very package, whichever other may be installed, and the module path.
 _START = """
 import sys
@@ -45,16 +46,18 @@ class Child:
         )
         self.requests = cast(IO[bytes], self._process.stdin)
         self.answers = cast(IO[bytes], self._process.stdout)
-        _widen(self.requests)
+        self.room = _widen(self.requests)  # the bytes that can be sent to it without waiting
         _widen(self.answers)
-
-    @property
-    def pid(self) -> int:
-        return self._process.pid
 
     @property
     def is_alive(self) -> bool:
         return self._process.poll() is None
+
+    def demote(self) -> None:
+        """Lower its priority, which cannot be undone."""
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self._process.pid, os.nice(0) + _NICENESS)
 
     def wait_for_greeting(self) -> None:
         """A site's start-up code may print before the child can stop it."""
@@ -91,10 +94,11 @@ def _module_path() -> list[str]:
     return [*path, str(home)] if home in users else path
 
 
-def _widen(pipe: IO[bytes]) -> None:
+def _widen(pipe: IO[bytes]) -> int:
     """With room for whole pages in its pipes, neither side waits for the other."""
     if sys.platform == "linux":
         import fcntl
 
         with suppress(OSError):
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+            return fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+    return 0

@@ -1,8 +1,6 @@
 """An object that lives in a process of its own, so that whatever it is doing can be stopped."""
 
 import asyncio
-import os
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -16,7 +14,6 @@ Resident = TypeVar("Resident")
 Answer = TypeVar("Answer")
 Arguments = ParamSpec("Arguments")
 
-_NICENESS = 5  # a third of the usual share; any less, and a busy crawl would starve an honest long query
 
 
 class WorkerEnded(Failed):
@@ -48,9 +45,8 @@ class Worker(Generic[Resident]):
 
     def demote(self) -> None:
         """Lower its priority, which cannot be undone."""
-        if not self.demoted and sys.platform != "win32":
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, self._process.pid, os.nice(0) + _NICENESS)
+        if not self.demoted:
+            self._process.demote()
         self.demoted = True
 
     def stop(self) -> None:

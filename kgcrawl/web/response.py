@@ -11,7 +11,7 @@ REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 _RAW_BYTE = re.compile("[\x80-\xff]")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # with slots, it would be several times slower to pickle
 class Response:
     url: str
     status: int

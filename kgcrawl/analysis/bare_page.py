@@ -6,8 +6,7 @@ and tables, losing headings, lists and loose text. The landmarks and the links s
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, groupby
-from typing import NamedTuple
+from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -27,38 +26,33 @@ _LINKED_TO_PLAIN = 4  # the least for a line of a menu, its separators aside
 _LINK = "\0"
 
 
-class _Line(NamedTuple):
-    text: str
-    unlinked: str  # the same, with _LINK for each link
-    is_heading: bool
-
-    def is_links_alone(self) -> bool:
-        links = self.unlinked.count(_LINK)
-        plain = len(self.unlinked) - links
-        return _LINKED_TO_PLAIN * (plain - _SEPARATOR * links) < len(self.text) - plain < _LONG_LINK * links
-
-
 def is_bare(tree: LexborHTMLParser) -> bool:
     return tree.css_first(_OF_A_TEMPLATE) is None
 
 
 def bare_text(visible: Visible) -> str:
     """In tidy lines; empty where nothing better than the visible text is to be had."""
-    text = tidy_lines("\n".join([line.text for line in _without_menus(_content(visible))]))
+    lines = visible.text.split("\n")
+    starts = list(accumulate([len(line) + 1 for line in lines], initial=0))
+    _leave_furniture_out(lines, starts, visible)
+    headings = {bisect_left(starts, start) for node, start, _ in visible.landmarks if node.tag in SUBHEADINGS}
+    for first, last in _menus(lines, _unlinked(visible).split("\n")):
+        before = next((place for place in reversed(range(first)) if lines[place].strip()), first)
+        first = before if before in headings else first  # a menu takes its heading with it
+        lines[first : last + 1] = [""] * (last + 1 - first)
+    text = tidy_lines("\n".join(lines))
     return text if len(text) >= _ENOUGH else ""
 
 
-def _content(visible: Visible) -> list[_Line]:
-    """The lines inside the page's frame and outside its furniture."""
-    texts, frame = visible.text.split("\n"), _frame(visible)
-    starts = list(accumulate([len(text) + 1 for text in texts], initial=0))
-    wanted = [frame.start <= start <= frame.end for start in starts] if frame else [True] * len(starts)
-    for _, start, end in _outermost(part for part in visible.landmarks if _is_furniture(part, frame)):
-        first, last = bisect_left(starts, start), bisect_right(starts, end)
-        wanted[first:last] = [False] * (last - first)
-    headings = {start for node, start, _ in visible.landmarks if node.tag in SUBHEADINGS}
-    lines = zip(texts, _unlinked(visible).split("\n"), starts, wanted, strict=False)
-    return [_Line(text, bare, start in headings) for text, bare, start, kept in lines if kept and text.strip()]
+def _leave_furniture_out(lines: list[str], starts: list[int], visible: Visible) -> None:
+    """And all that is outside the page's frame."""
+    frame = _frame(visible)
+    unwanted = [part[1:] for part in _outermost(part for part in visible.landmarks if _is_furniture(part, frame))]
+    if frame:
+        unwanted += [(0, frame.start - 1), (frame.end + 1, len(visible.text))]
+    for start, end in unwanted:
+        first, after = bisect_left(starts, start), bisect_right(starts, end)
+        lines[first:after] = [""] * (after - first)
 
 
 def _frame(visible: Visible) -> Stretch | None:
@@ -78,6 +72,7 @@ def _is_furniture(part: Stretch, frame: Stretch | None) -> bool:
 
 
 def _unlinked(visible: Visible) -> str:
+    """The text with _LINK for each link, on each of its lines."""
     text, pieces, done = visible.text, [], 0
     for _, start, end in _outermost(visible.links):
         pieces += [text[done:start], _LINK + f"\n{_LINK}" * text.count("\n", start, end)]
@@ -93,13 +88,23 @@ def _outermost(stretches: Iterable[Stretch]) -> Iterator[Stretch]:
             yield stretch
 
 
-def _without_menus(lines: list[_Line]) -> list[_Line]:
-    """A menu takes its heading with it."""
-    kept: list[_Line] = []
-    for are_links, group in groupby(lines, _Line.is_links_alone):
-        run = list(group)
-        if not are_links or sum(line.unlinked.count(_LINK) for line in run) < _FEWEST_LINKS:
-            kept += run
-        elif kept and kept[-1].is_heading:
-            kept.pop()
-    return kept
+def _menus(lines: list[str], unlinked: list[str]) -> Iterator[tuple[int, int]]:
+    """The first and last of each run of lines that have links and next to nothing else."""
+    first = last = total = 0
+    for place, (line, rest) in enumerate(zip(lines, unlinked, strict=True)):
+        if not line or line.isspace():
+            continue
+        if _LINK in rest and _is_links_alone(line, rest):
+            first, last, total = first if total else place, place, total + rest.count(_LINK)
+        elif total:
+            if total >= _FEWEST_LINKS:
+                yield first, last
+            total = 0
+    if total >= _FEWEST_LINKS:
+        yield first, last
+
+
+def _is_links_alone(line: str, unlinked: str) -> bool:
+    links = unlinked.count(_LINK)
+    plain = len(unlinked) - links
+    return _LINKED_TO_PLAIN * (plain - _SEPARATOR * links) < len(line) - plain < _LONG_LINK * links

@@ -78,7 +78,8 @@ def _take_scripts(tree: LexborHTMLParser) -> tuple[bool, str]:
 
 def _base(tree: LexborHTMLParser, url: str, encoding: str) -> str:
     hrefs = (node.attrs.get("href") or "" for node in tree.tags("base") if "href" in node.attrs)
-    return resolve(next(hrefs, ""), url, encoding) or url
+    href = next(hrefs, "")
+    return (href and resolve(href, url, encoding)) or url
 
 
 def _other_links(tree: LexborHTMLParser) -> Iterator[Mention]:

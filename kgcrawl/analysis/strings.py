@@ -3,6 +3,15 @@
 import re
 
 _UNFIT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]+")
+_OTHER_SPACES = [space for space in map(chr, range(0x3001)) if space.isspace() and space != " "]
+_SPACES = re.compile("  +")
+
+
+def single_spaced(text: str) -> str:
+    """What `" ".join(text.split())` gives, without making each word of a long text."""
+    for space in _OTHER_SPACES:
+        text = text.replace(space, " ")
+    return _SPACES.sub(" ", text).strip()
 
 
 def one_line(text: str, length: int | None = None) -> str:

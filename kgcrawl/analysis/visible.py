@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from kgcrawl.analysis.context import context
 from kgcrawl.analysis.document import Mention
 from kgcrawl.analysis.links import ANCHOR_LENGTH
+from kgcrawl.analysis.strings import single_spaced
 
 _BLOCK_NAMES = """
 address blockquote caption center dd details dialog dir div dl dt fieldset figcaption figure form
@@ -46,7 +47,7 @@ def read_visible(tree: LexborHTMLParser) -> Visible:
         return Visible("", [], [])
     _keep_lines(body)
     nodes = _mark(body)
-    text, places = _unmarked(" ".join(body.text().split()).replace(_LINE, "\n"))
+    text, places = _unmarked(single_spaced(body.text()).replace(_LINE, "\n"))
     visible = Visible(text, [], [])
     for node, place in zip(nodes, places, strict=True):
         (visible.links if node.tag == "a" else visible.landmarks).append(Stretch(node, *place))
@@ -88,18 +89,18 @@ def _mark(body: LexborNode) -> list[LexborNode]:
 
 def _unmarked(marked: str) -> tuple[str, list[list[int]]]:
     """The text, and where each marked element starts and ends in it. They can nest, even links, through tables."""
-    pieces = marked.split(_MARK)
+    first, *pieces = marked.split(_MARK)
     places: list[list[int]] = []
     unclosed: list[list[int]] = []
-    at = len(pieces[0])
-    for piece in pieces[1:]:
+    at = len(first)
+    for piece in pieces:
         if piece[0] == "[":
             places.append([at])
             unclosed.append(places[-1])
         else:
             unclosed.pop().append(at)
         at += len(piece) - 1
-    return marked.replace(_OPEN, "").replace(_CLOSE, ""), places
+    return "".join([first, *[piece[1:] for piece in pieces]]), places
 
 
 def _mention(text: str, link: LexborNode, start: int, end: int) -> Mention:

@@ -25,7 +25,9 @@ _PLAIN = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "+#" else ord(BREAK if chr(byte) in _PUNCTUATION else " ")
     for byte in range(256)
 )
-_NOT_PLAIN = re.compile("[+#\x80-\U0010ffff][^ ]*")
+_NOT_PLAIN = bytes(ord("+") if byte > 127 or chr(byte) == "#" else byte for byte in range(256))  # marks them with +
+_SPACES = re.compile(b"  +")
+_NO_LATIN_LETTERS = bytes(byte for byte in range(256) if not bytes([byte]).isalpha())
 
 
 class Span(NamedTuple):
@@ -37,16 +39,16 @@ class Span(NamedTuple):
 def tokenise(text: str) -> str:
     """A text's words as they are written, joined by spaces. Chinese is simplified and segmented."""
     data = text.encode(errors="surrogatepass").translate(_PLAIN).replace(b"|", b" | ")
-    plain = b" ".join(data.split()).decode(errors="surrogatepass")
-    if plain.isascii() and "+" not in plain and "#" not in plain:
-        return plain
-    pieces, done = [], 0
-    for found in _NOT_PLAIN.finditer(plain):
-        start = plain.rfind(" ", done, found.start()) + 1
-        pieces.append(plain[done:start].strip())
-        pieces += map(_cut, _TOKEN.findall(plain, start, found.end()))
-        done = found.end()
-    return " ".join(filter(None, [*pieces, plain[done:].strip()]))
+    plain = _SPACES.sub(b" ", data).strip()
+    if plain.isascii() and b"+" not in plain and b"#" not in plain:
+        return plain.decode()
+    marked, pieces, done = plain.translate(_NOT_PLAIN) + b" ", [], 0
+    while (found := marked.find(b"+", done)) >= 0:
+        start, end = marked.rfind(b" ", done, found) + 1, marked.index(b" ", found)
+        pieces.append(plain[done:start].strip().decode())
+        pieces += map(_cut, _TOKEN.findall(plain[start:end].decode(errors="surrogatepass")))
+        done = end
+    return " ".join(filter(None, [*pieces, plain[done:].strip().decode()]))
 
 
 def words(text: str) -> list[str]:
@@ -90,7 +92,7 @@ def extend(term: str, word: str) -> str:
 def chinese_share(text: str) -> float:
     """How much of a text is Chinese, from 0 to 1; a character says about as much as three letters."""
     characters = sum(map(len, _HAN_RUN.findall(text)))
-    letters = len(re.findall(r"[A-Za-z]", text))
+    letters = len(text.encode(errors="ignore").translate(None, _NO_LATIN_LETTERS))
     return 3 * characters / max(1, 3 * characters + letters)
 
 

@@ -89,7 +89,8 @@ def main() -> None:
         arguments = ("run", task.ontology, "--seeds", task.seeds, "--out", folder, "--max-pages", BUDGET, "--delay", 0)
         recorded: set[str] = set()
         kills = flaws = lost = again = 0
-        unrecorded = []
+        asked: set[str] = set()
+        repeats = []
         for turn in range(KILLS + 1):
             if turn < KILLS:
                 requests, killed = kill_at_random(replay.command_line(*arguments), server, chance)
@@ -100,15 +101,15 @@ def main() -> None:
             now, new_flaws = inspect(folder)
             flaws, lost = flaws + new_flaws, lost + len(recorded - now)
             again += len(recorded.intersection(requests))
-            unrecorded.append(len(requests) - len(now - recorded))
+            repeats.append(len(asked.intersection(requests)))
+            asked.update(requests)
             recorded = now
         check(kills == KILLS, f"{kills} kills")
         check(flaws == lost == 0, f"{flaws} flaws in the record after any of them, and {lost} recorded pages lost")
         check(again == 0, f"{again} recorded pages fetched again")
-        check(
-            max(unrecorded) <= CONCURRENCY,
-            f"at most {max(unrecorded)} requests lost to a kill, {sum(unrecorded)} in all",
-        )
+        check(max(repeats) <= CONCURRENCY, f"at most {max(repeats)} requests repeated by a run")
+        spent = sum(repeats) + len(asked - recorded)
+        check(spent <= KILLS * CONCURRENCY, f"{spent} requests lost to the kills in all")
         check(len(recorded) == BUDGET, f"{len(recorded)} pages for a budget of {BUDGET}")
         check(graph_agrees(folder), "the graph has the record's pages, scores, links and reasons")
     check.exit()

@@ -42,13 +42,16 @@ def run(
     watcher: Watcher | None = None,
 ) -> "Crawl":
     """Crawl into a folder, or resume the crawl that is there. Ctrl-C raises KeyboardInterrupt once all is saved."""
-    from kgcrawl.crawl import running
-    from kgcrawl.rdf.store import update_graph
+    from kgcrawl.crawl.courier import Courier
 
     folder = Path(out) if out else default_folder(ontology)
-    plan = running.Plan(ontology, _seeds(seeds), folder, settings or Settings(), scoring or Scoring(), _source(hownet))
-    if running.run(plan, watcher or Watcher()) is Outcome.INTERRUPTED:
-        raise KeyboardInterrupt
+    with Courier(settings or Settings()) as courier:
+        from kgcrawl.crawl import running
+        from kgcrawl.rdf.store import update_graph
+
+        plan = running.Plan(ontology, _seeds(seeds), folder, scoring or Scoring(), _source(hownet))
+        if running.run(plan, courier, watcher or Watcher()) is Outcome.INTERRUPTED:
+            raise KeyboardInterrupt
     update_graph(folder)
     return Crawl(folder)
 

@@ -19,5 +19,13 @@ def with_room(array: Array, rows: int, fill: float = 0) -> Array:
     return longer
 
 
+def distinct(values: Array) -> Array:
+    """In order. `np.unique` takes several times as long on a few numbers, and loads `numpy.ma`."""
+    ordered = np.sort(values)
+    is_first = np.ones(len(ordered), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_first]
+
+
 def logistic(log_odds: Any) -> Any:
     return 0.5 + 0.5 * np.tanh(log_odds / 2)

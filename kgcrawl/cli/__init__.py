@@ -46,3 +46,4 @@ def main() -> None:
         sys.exit(1)
     finally:
         interruption.came = True  # there is nothing left to stop
+        gc.freeze()  # nor any point in searching a crawl's objects for cycles on the way out

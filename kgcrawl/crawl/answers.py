@@ -4,19 +4,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from kgcrawl.analysis.result import Analysis
-from kgcrawl.settings import Settings
 from kgcrawl.web.addresses import Privacy
-from kgcrawl.web.limits import Limits
 from kgcrawl.web.response import Failure, Response
 from kgcrawl.web.robots import Robots
-
-
-class Orders(NamedTuple):
-    """What holds for a whole run."""
-
-    settings: Settings
-    limits: Limits
-    credentials: Mapping[str, tuple[str, str]]  # by origin
 
 
 class Request(NamedTuple):
@@ -25,6 +15,8 @@ class Request(NamedTuple):
     ceiling: Privacy
     headers: Mapping[str, str] | None = None
     for_robots: bool = False  # it is for the robots.txt that this URL waits on
+    file: str | None = None  # of the inbox, for the response to wait in
+    response: Response | None = None  # if the inbox has it already
 
 
 class PageAnswer(NamedTuple):
@@ -40,4 +32,5 @@ class RobotsAnswer(NamedTuple):
     result: Robots | Failure
 
 
+Logins = Mapping[str, tuple[str, str]]  # by origin
 Answer = PageAnswer | RobotsAnswer

@@ -10,10 +10,12 @@ from itertools import count
 from queue import Empty, SimpleQueue
 from typing import NamedTuple, Self
 
-from kgcrawl.crawl.answers import Answer, Orders, PageAnswer, Request, RobotsAnswer
+from kgcrawl.crawl.answers import Answer, Logins, PageAnswer, Request, RobotsAnswer
 from kgcrawl.errors import CrawlError
 from kgcrawl.processes.child import Child
 from kgcrawl.processes.messages import packed, receive, send
+from kgcrawl.settings import Settings
+from kgcrawl.web.limits import Limits
 from kgcrawl.web.reasons import Reason
 from kgcrawl.web.response import Failure
 
@@ -26,10 +28,14 @@ class _Ended(NamedTuple):
 
 
 class Courier:
-    def __init__(self, orders: Orders) -> None:
-        self.limits, self._orders = orders.limits, orders
+    """Make it early: its process and the workers get ready while the topic is loaded."""
+
+    def __init__(self, settings: Settings, limits: Limits = Limits()) -> None:  # noqa: B008
+        self.settings, self.limits = settings, limits
+        self._logins: Logins = {}
         self._tickets = count()
         self._out: dict[int, Request] = {}
+        self._in_inbox: set[int] = set()
         self._news: SimpleQueue[tuple[int, Answer] | Exception | _Ended | None] = SimpleQueue()
         self._start()
 
@@ -44,29 +50,41 @@ class Courier:
         """The requests whose answers have not been collected."""
         return len(self._out)
 
-    def wait_until_ready(self) -> None:
-        """Raises what is wrong with the proxies, the certificates or the cluster."""
+    @property
+    def in_flight(self) -> int:
+        """Those of them that a crash now would lose."""
+        return len(self._out) - len(self._in_inbox)
+
+    def open(self, logins: Logins) -> None:
+        """Wait until it is ready. Raises what is wrong with the proxies, the certificates or the cluster."""
+        self._logins = logins
+        self._send(logins)
         if isinstance(error := self._news.get(), Exception):
             raise error
 
     def fetch(self, request: Request) -> None:
-        """It leaves with the next `collect`."""
+        """It leaves with the next `flush`."""
         self._out[ticket := next(self._tickets)] = request
         with suppress(OSError):  # it has ended, which `collect` will learn
             self._child.requests.write(packed((ticket, request)))
 
-    def collect(self, timeout: float) -> list[Answer]:
-        """The answers that are in, after waiting for the first."""
+    def flush(self) -> None:
         with suppress(OSError):
             self._child.requests.flush()
+
+    def collect(self, timeout: float) -> list[Answer]:
+        """The answers that are in, after waiting for the first, or for a connection to be free."""
         answers: list[Answer] = []
         with suppress(Empty):
             while len(answers) < _BATCH:
                 match self._news.get(timeout=0 if answers else timeout):
+                    case None if not answers and self._news.empty():
+                        break
                     case _Ended(how):
                         answers += self._start_again(how)
                     case (ticket, answer):
                         del self._out[ticket]
+                        self._in_inbox.discard(ticket)
                         answers.append(answer)
                     case Exception() as error if answers:  # the pages that came before it are recorded first
                         self._news.put(error)
@@ -84,17 +102,22 @@ class Courier:
             self._child = Child("kgcrawl.crawl.courier_program")
         except OSError as error:
             raise _no_start(str(error)) from None
-        with suppress(OSError):
-            send(self._child.requests, self._orders)
+        self._send((self.settings, self.limits))
         threading.Thread(target=self._listen, args=(self._child,), name="kgcrawl-courier", daemon=True).start()
+
+    def _send(self, message: object) -> None:
+        with suppress(OSError):
+            send(self._child.requests, message)
 
     def _listen(self, child: Child) -> None:
         ready = False
         with suppress(EOFError, OSError):
             child.wait_for_greeting()
             while True:
-                self._news.put(receive(child.answers))
-                ready = True
+                news, ready = receive(child.answers), True
+                if isinstance(news, int):
+                    self._in_inbox.add(news)
+                self._news.put(None if isinstance(news, int) else news)
         how = child.stop()
         child.answers.close()
         self._news.put(_Ended(how) if ready else _no_start(how))
@@ -102,7 +125,9 @@ class Courier:
     def _start_again(self, how: str) -> list[Answer]:
         """What was in flight has failed, and is tried again like any broken request."""
         self._child.release()
+        self._in_inbox.clear()
         self._start()
+        self._send(self._logins)
         lost, self._out = self._out.values(), {}
         return [_broken_off(request, f"the process that fetches was lost: {how}") for request in lost]
 

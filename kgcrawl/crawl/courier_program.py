@@ -11,10 +11,12 @@ from typing import IO, NoReturn
 
 from kgcrawl.analysis.analysts import Analysts, Outcome
 from kgcrawl.analysis.workers import open_analysts
-from kgcrawl.crawl.answers import Orders, PageAnswer, Request, RobotsAnswer
+from kgcrawl.crawl.answers import Logins, PageAnswer, Request, RobotsAnswer
 from kgcrawl.errors import KgcrawlError
 from kgcrawl.processes.messages import pipes_to_parent, receive, send
-from kgcrawl.web.fetcher import Fetcher
+from kgcrawl.settings import Settings
+from kgcrawl.store.inbox import keep
+from kgcrawl.web.limits import Limits
 from kgcrawl.web.response import Failure, status_failure
 from kgcrawl.web.robots import fetch_robots
 from kgcrawl.web.urls import origin
@@ -23,8 +25,10 @@ from kgcrawl.web.urls import origin
 def serve() -> NoReturn:
     """The pipe closes however the coordinator ends. No thread is waited for: one may be stuck in a name look-up."""
     requests, answers = pipes_to_parent()
-    errands = _Errands(receive(requests), answers)
+    settings, limits = receive(requests)
+    errands = _Errands(settings, limits, answers)
     try:
+        errands.logins.set_result(receive(requests))
         while True:
             errands.begin(*receive(requests))
     except EOFError:
@@ -34,26 +38,31 @@ def serve() -> NoReturn:
 
 
 class _Errands:
-    """Its first message is None, or the reason why it cannot work."""
+    """Its first message is None, or the reason why it cannot work.
 
-    def __init__(self, orders: Orders, answers: IO[bytes]) -> None:
+    Then it sends each ticket with its answer. A ticket alone says that the response is safe in the inbox.
+    """
+
+    def __init__(self, settings: Settings, limits: Limits, answers: IO[bytes]) -> None:
+        self.logins: Future[Logins] = Future()
         self._answers = answers
-        self._threads = ThreadPoolExecutor(orders.settings.concurrency)
+        self._threads = ThreadPoolExecutor(settings.concurrency)
         self._opened = threading.Event()
-        threading.Thread(target=self._open, args=(orders,)).start()  # a cluster can take long to answer
+        threading.Thread(target=self._open, args=(settings, limits)).start()  # a cluster can take long to answer
 
     def begin(self, ticket: int, request: Request) -> None:
         self._threads.submit(self._run, ticket, request)
 
     def close(self) -> None:
-        if self._opened.is_set():
+        if hasattr(self, "_analysts"):
             self._analysts.close()
 
-    def _open(self, orders: Orders) -> None:
-        settings, limits, credentials = orders
+    def _open(self, settings: Settings, limits: Limits) -> None:
         try:
-            self._fetcher = Fetcher(settings.user_agent, limits, credentials)
             self._analysts: Analysts = open_analysts(settings.workers, settings.scheduler, limits)
+            from kgcrawl.web.fetcher import Fetcher  # only now, so that the workers are on their way meanwhile
+
+            self._fetcher = Fetcher(settings.user_agent, limits, self.logins.result())
         except Exception as error:
             self._report(error)
         else:
@@ -72,13 +81,15 @@ class _Errands:
         self._send((ticket, RobotsAnswer(request, time.monotonic(), robots)))
 
     def _page(self, ticket: int, request: Request) -> None:
-        response = self._fetcher.fetch(request.address, request.ceiling, request.headers)
+        response = request.response or self._fetcher.fetch(request.address, request.ceiling, request.headers)
         now = time.monotonic()
         if isinstance(response, Failure):
             self._send((ticket, PageAnswer(request, now, None, response)))
         elif (failure := status_failure(response)) or response.status >= 300:
             self._send((ticket, PageAnswer(request, now, response, failure)))
         else:
+            if request.file and (request.response or keep(response, request.file)):
+                self._send(ticket)
             answer = PageAnswer(request, now, response, None)
             self._analysts.submit(response).add_done_callback(partial(self._analysed, ticket, answer))
 

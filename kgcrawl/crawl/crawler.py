@@ -7,6 +7,7 @@ from functools import partial
 from kgcrawl.analysis.result import Analysis
 from kgcrawl.crawl.admission import Admission
 from kgcrawl.crawl.answers import Answer, PageAnswer, Request, RobotsAnswer
+from kgcrawl.crawl.backlog import Backlog
 from kgcrawl.crawl.courier import Courier
 from kgcrawl.crawl.frontier import FOLLOW_UP, Frontier
 from kgcrawl.crawl.gatekeeper import Gatekeeper
@@ -17,6 +18,7 @@ from kgcrawl.crawl.state import CrawlState
 from kgcrawl.relevance.traps import is_calendar
 from kgcrawl.settings import Settings
 from kgcrawl.store import history
+from kgcrawl.store.inbox import Inbox
 from kgcrawl.store.totals import failed_urls
 from kgcrawl.store.writer import Writer
 from kgcrawl.web.addresses import Privacy
@@ -31,7 +33,8 @@ _CALENDAR_OR_COPIES, _WITHOUT_BUDGET, _WITH_BUDGET = 20, 1000, 25_000
 
 
 class Crawler:
-    def __init__(self, state: CrawlState, writer: Writer, courier: Courier, settings: Settings, run: int) -> None:
+    def __init__(self, state: CrawlState, writer: Writer, courier: Courier, run: int) -> None:
+        settings = courier.settings
         self.state, self.writer, self.courier, self.settings, self.run = state, writer, courier, settings, run
         self._limits, self.urls, strategy = courier.limits, state.urls, state.strategy
         self.frontier = Frontier(strategy.places, partial(strategy.rank, open_ended=settings.max_pages is None))
@@ -39,6 +42,7 @@ class Crawler:
         self.recorder = Recorder(state, writer, self.admission, run)
         self._hosts = Hosts(strategy.places, settings, self._limits, history.rests(state.record))
         self.gatekeeper = Gatekeeper(self.urls, self.frontier, self.admission, self._hosts)
+        self.backlog = Backlog(courier, self.admission.visited)
         self._errands: dict[int, Errand] = {}  # by the URL that is in flight, or waits to carry one on
         self._in_flight: set[int] = set()
         self._open_ended = settings.max_pages is None and strategy.criteria.scoring.link_threshold != 0
@@ -53,6 +57,7 @@ class Crawler:
         if [run.outcome for run in self.state.record.runs()[-2:-1]] == [Outcome.NO_PAGE]:
             self._start_over()
         self.admission.review()
+        self.backlog.open(Inbox(self.state.record.folder), self._resume)
         self.save()
 
     def save(self) -> None:
@@ -66,7 +71,7 @@ class Crawler:
     def why_idle(self) -> Outcome:
         if not self.frontier.size and not self.recorder.pages:
             return Outcome.NO_PAGE
-        if self.budget is not None and self.budget <= 0:
+        if self.has_spent_budget:
             return Outcome.BUDGET
         if not self.frontier.size:
             return Outcome.SET_ASIDE if self.gatekeeper.problems else Outcome.DRY
@@ -90,15 +95,21 @@ class Crawler:
         most = self.settings.max_pages
         return None if most is None else most - len(self.admission.visited) - len(self._in_flight)
 
+    @property
+    def has_spent_budget(self) -> bool:
+        return self.budget is not None and self.budget <= 0
+
     def dispatch(self) -> float:
         """Fill the free connections, and return the seconds after which there may be more to send."""
         self.gatekeeper.bring_back()
-        while self.courier.out < self.settings.concurrency and (self.budget is None or self.budget > 0):
-            url, wait = self.frontier.choose(self._hosts.waits, self.budget, self.settings.delay)
+        wait = math.inf
+        while self.backlog.has_room and not self.has_spent_budget:
+            url, wait = self.frontier.choose(self._hosts.waits, self.budget, self.settings.delay, self.backlog.lag)
             if url is None:
-                return wait
+                break
             self._send(url)
-        return math.inf
+        self.courier.flush()
+        return wait
 
     def receive(self, answer: Answer) -> None:
         if isinstance(answer, RobotsAnswer):
@@ -108,6 +119,7 @@ class Crawler:
         self._hosts.end(url, answer.answered_at)
         self._in_flight.discard(url)
         errand = self._errands.pop(url)
+        self.backlog.release(answer.request)
         if isinstance(result, Failure):
             self._failed(answer, errand, result)
         elif response:
@@ -134,6 +146,14 @@ class Crawler:
         self.urls.set_reason(url, Reason.REDIRECTED)
         self.urls.set_redirect(url, target)
 
+    def _resume(self, address: str) -> bool:
+        """What the last run fetched and did not record goes first, since it has used the budget."""
+        url = self.urls.ids.get(url_key(address))
+        if url is None or not self.frontier.has(url):
+            return False
+        self.frontier.add([url], FOLLOW_UP)
+        return True
+
     def _start_over(self) -> None:
         """A crawl that has no page yet asks again for what failed: the cause may have been put right."""
         self.admission.visited -= failed_urls(self.state.record)
@@ -157,7 +177,7 @@ class Crawler:
             self._in_flight.add(url)
             self._hosts.begin(url)
             self.frontier.remove(url)
-            self.courier.fetch(request)
+            self.courier.fetch(self.backlog.prepared(request))
 
     def _is_trap(self, url: int) -> bool:
         traps, parent = self.state.strategy.traps, self.urls.parents[url]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgcrawl.arrays import Array, with_room
+from kgcrawl.arrays import Array, distinct, with_room
 from kgcrawl.relevance.places import HOST, Places
 
 BESIDE_SEED, SEED, FOLLOW_UP = 1.5, 2.0, 3.0  # pins, which outrank every score; a follow-up is a redirect or a retry
@@ -38,6 +38,7 @@ class Frontier:
         self._scores: Array = np.zeros(0)
         self._touched: list[Array] = []
         self._changes = self._removals = 0  # since the whole was last scored
+        self._unheeded = 0.0  # pages read since any URL was last scored; a pin cannot wait
         self._complete = False  # whether the shortlist has every URL
         self.size = 0
         self._seeds = self._follow_ups = 0
@@ -45,17 +46,21 @@ class Frontier:
     def add(self, urls: Sequence[int], pin: float = 0.0) -> None:
         self._waiting = with_room(self._waiting, self._places.count)
         self._pins = with_room(self._pins, self._places.count)
-        ids = np.unique(np.asarray(urls, np.intp))
+        ids = distinct(np.asarray(urls, np.intp))
         self.size += int(np.count_nonzero(~self._waiting[ids]))
         self._waiting[ids] = True
         if pin:
             self._count(self._pins[ids], -1)
             self._pins[ids] = np.maximum(self._pins[ids], pin)
             self._count(self._pins[ids], 1)
+            self._unheeded = math.inf
         self._touched.append(ids)
 
+    def has(self, url: int) -> bool:
+        return url < len(self._waiting) and bool(self._waiting[url])
+
     def remove(self, url: int) -> None:
-        if url < len(self._waiting) and self._waiting[url]:
+        if self.has(url):
             if self._pins[url]:
                 self._count(self._pins[url], -1)
             self._waiting[url], self._pins[url] = False, 0
@@ -67,6 +72,7 @@ class Frontier:
         urls = self._shortlist if urls is None else urls[urls < len(self._waiting)].astype(np.intp)
         self._touched.append(urls)
         self._changes += 1
+        self._unheeded += 1
 
     def urls(self, host: int | None = None) -> Array:
         ids = np.flatnonzero(self._waiting)
@@ -77,8 +83,13 @@ class Frontier:
         pruned: Array = ids[self._scored(ids) < 0]
         return pruned
 
-    def choose(self, waits: Callable[[Array], Array], budget: int | None, delay: float = 0.0) -> Choice:
-        """The best URL whose host is free. `waits` gives each URL's seconds to wait, and `budget` the pages left."""
+    def choose(self, waits: Callable[[Array], Array], budget: int | None, delay: float = 0.0, lag: int = 0) -> Choice:
+        """The best URL whose host is free. `waits` gives each URL's seconds to wait, and `budget` the pages left.
+
+        Up to `lag` pages may have been read since the scores were last brought up to date.
+        """
+        if self._unheeded < lag and (choice := self._best(waits, budget, delay)).url is not None:
+            return choice
         if self._touched:
             self._update(whole=self._changes * _RESCORED_FOR_A_PAGE >= self.size)
         choice = self._best(waits, budget, delay)
@@ -117,9 +128,10 @@ class Frontier:
         if whole:
             ids, self._changes, self._removals = self.urls(), 0, 0
         else:
-            ids = np.unique(np.concatenate([self._shortlist, *self._touched]))
+            ids = distinct(np.concatenate([self._shortlist, *self._touched]))
             ids = ids[self._waiting[ids]]
         self._touched.clear()
+        self._unheeded = 0
         scores = self._scored(ids)
         order = np.argsort(-scores, kind="stable")  # among equals, the first found
         if len(order) > (_SHORTLIST if whole else 2 * max(_SHORTLIST, len(self._shortlist) // 2 + 1)):
@@ -133,7 +145,7 @@ class Frontier:
         by_host = np.argsort(hosts, kind="stable")
         in_order = hosts[by_host]
         leaders = np.sort(by_host[np.arange(len(hosts)) - np.searchsorted(in_order, in_order) < _FROM_EACH_HOST])
-        kept: Array = order[np.union1d(np.arange(_SHORTLIST), leaders[:_SHORTLIST])]
+        kept: Array = order[distinct(np.concatenate([np.arange(_SHORTLIST), leaders[:_SHORTLIST]]))]
         return kept
 
     def _scored(self, ids: Array) -> Array:

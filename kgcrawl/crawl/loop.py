@@ -6,12 +6,16 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from kgcrawl.crawl.crawler import Crawler
 from kgcrawl.crawl.judging import judge_all
 from kgcrawl.crawl.outcome import Outcome, Progress
 from kgcrawl.crawl.state import CrawlState
 from kgcrawl.errors import CrawlError
+from kgcrawl.store.flushing import flushing
+from kgcrawl.text.lemmas import lemma
+from kgcrawl.text.rarity import rarity
 
 _TURN = 0.1  # seconds; the longest that a stop or the progress display waits
 _GRACE = 0.5  # seconds for the final judgement after Ctrl-C
@@ -53,6 +57,8 @@ class Stop:
 def turn(crawler: Crawler, stop: Stop, report: Callable[[Progress], None]) -> Outcome:
     state, settings = crawler.state, crawler.settings
     deadline = time.monotonic() + (math.inf if settings.max_time is None else settings.max_time)
+    # A first look-up loads each table of words. There is time for that while the first requests are out.
+    chores: list[Callable[[], object]] = [partial(lemma, "pages"), partial(rarity, "page")]
     while not stop.asked:
         if time.monotonic() >= deadline:
             return Outcome.TIME
@@ -60,19 +66,21 @@ def turn(crawler: Crawler, stop: Stop, report: Callable[[Progress], None]) -> Ou
         if not crawler.courier.out and wait == math.inf:
             return crawler.why_idle()
         report(crawler.progress(0.0 if crawler.courier.out else wait))
+        if chores:
+            chores.pop()()
         if answers := crawler.courier.collect(min(wait, _TURN)):
             with state.record.transaction():
                 for answer in answers:
                     crawler.receive(answer)
                 crawler.save()
-                if state.checkpoint_is_due:
+                if state.checkpoint_is_due and not crawler.has_spent_budget:
                     state.checkpoint(crawler.writer)
     return Outcome.INTERRUPTED
 
 
 def crawl(crawler: Crawler, report: Callable[[Progress], None]) -> Outcome:
     stop = Stop()
-    with stop.listening():
+    with stop.listening(), flushing(crawler.state.record):
         try:
             outcome = turn(crawler, stop, report)
         except CrawlError:
@@ -88,6 +96,7 @@ def _wind_up(crawler: Crawler, outcome: Outcome, stop: Stop) -> None:
     state, writer = crawler.state, crawler.writer
     with state.record.transaction():
         crawler.close(outcome)
+    crawler.backlog.close()
     with suppress(_OutOfTimeError), state.record.transaction():
         if stop.asked and crawler.recorder.pages > _JUDGED_IN_GRACE:
             raise _OutOfTimeError

@@ -2,7 +2,6 @@
 
 import json
 import time
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +51,7 @@ class Recorder:
         visit = self._visit(url, errand, response.status, reason, at=response.fetched_at)
         targets = np.array(self._admission.offer(found.links, url, response.privacy.reach), "<u4")
         word_ids, sizes = encoded(self._state, found, kind)
-        seen = replace(self._observation(visit, errand, kind), word_ids=word_ids, sizes=sizes, targets=targets)
+        seen = self._observation(visit, errand, kind, word_ids, sizes, targets)
         stored = StoredAnalysis(word_ids.tobytes(), sizes.tobytes(), targets.tobytes())
         self._writer.save_analysis(visit.id, stored, [link.anchor for link in found.links])
         if judgement := self._state.strategy.observe(seen, self._state.read(seen)):
@@ -105,8 +104,8 @@ class Recorder:
         self._state.urls.set_redirect(url, None)
         return visit
 
-    def _observation(self, visit: Visit, errand: Errand, kind: Kind) -> Observation:
-        return Observation(visit.id, visit.url, errand.chosen, self._state.urls.addresses[visit.url], kind)
+    def _observation(self, visit: Visit, errand: Errand, kind: Kind, *analysis: Array) -> Observation:
+        return Observation(visit.id, visit.url, errand.chosen, self._state.urls.addresses[visit.url], kind, *analysis)
 
 
 def encoded(state: CrawlState, found: Analysis, kind: Kind) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kgcrawl.crawl import criteria as rules
 from kgcrawl.crawl import troubles
-from kgcrawl.crawl.answers import Orders
+from kgcrawl.crawl.answers import Logins
 from kgcrawl.crawl.courier import Courier
 from kgcrawl.crawl.crawler import Crawler
 from kgcrawl.crawl.judging import judge_anew
@@ -24,7 +24,6 @@ from kgcrawl.store.rows import StoredScoring
 from kgcrawl.store.writer import Writer
 from kgcrawl.text.vocabulary import Vocabulary
 from kgcrawl.web.agent import checked_user_agent
-from kgcrawl.web.limits import Limits
 from kgcrawl.web.scope import Scope
 from kgcrawl.web.seeds import Seed, parse_seed
 from kgcrawl.web.urls import origin
@@ -37,15 +36,13 @@ class Plan:
     ontology: str | Path
     seeds: Sequence[Seed]
     folder: Path
-    settings: Settings = field(default_factory=Settings)
     scoring: Scoring = field(default_factory=Scoring)
     hownet: str | None = None
-    limits: Limits = field(default_factory=Limits)
 
 
-def run(plan: Plan, watcher: Watcher) -> Outcome:
+def run(plan: Plan, courier: Courier, watcher: Watcher) -> Outcome:
     """Every input is checked before the folder is touched, and every argument before HowNet is downloaded."""
-    settings = plan.settings
+    settings = courier.settings
     Scope((), settings.same_site, settings.allow, settings.deny)
     if settings.user_agent is not None:
         checked_user_agent(settings.user_agent)
@@ -57,17 +54,16 @@ def run(plan: Plan, watcher: Watcher) -> Outcome:
         if not seeds and not (record and history.has_urls(record)):
             raise SettingsError("there is no seed to start from; give a URL, --seeds FILE, or kg:seed in the ontology")
         rules.check(ontology, plan.scoring, record)
-        courier = held.enter_context(_courier(settings, seeds, plan.limits))
         criteria = rules.new_criteria(
             ontology, rules.hownet_for_crawling(plan.hownet, record, watcher.tell), plan.scoring
         )
-        courier.wait_until_ready()
+        courier.open(_logins(seeds))
         record = record or _created(plan.folder, criteria, held)
         writer, before = Writer(record), history.last_settings(record)
         state = _resumed(record, writer, criteria, settings, watcher)
         with record.transaction():
             number = writer.begin_run("run", settings.to_json(), plan.scoring.to_json())
-            crawler = Crawler(state, writer, courier, settings, number)
+            crawler = Crawler(state, writer, courier, number)
             crawler.begin((seed.url for seed in seeds), before)
         outcome = crawl(crawler, watcher.progress)
         if outcome is Outcome.NO_PAGE:
@@ -80,13 +76,13 @@ def run(plan: Plan, watcher: Watcher) -> Outcome:
 def refresh(folder: Path, settings: Settings, seeds: Sequence[Seed], hownet: str | None, watcher: Watcher) -> Outcome:
     """`seeds` only lend their credentials, which are never stored."""
     settings = replace(settings, max_pages=None)
-    with Record(folder) as record, sole_writer(folder), _courier(settings, seeds, Limits()) as courier:
-        courier.wait_until_ready()
+    with Record(folder) as record, sole_writer(folder), Courier(settings) as courier:
+        courier.open(_logins(seeds))
         writer, state = Writer(record), CrawlState(record, rules.stored_criteria(record, hownet))
         state.catch_up()
         with record.transaction():
             number = writer.begin_run("refresh", settings.to_json(), state.strategy.criteria.scoring.to_json())
-            refresher = Refresher(state, writer, courier, settings, number)
+            refresher = Refresher(state, writer, courier, number)
             watcher.tell(f"Revisiting {refresher.queue():,} URLs.")
         outcome = crawl(refresher, watcher.progress)
         troubles.tell_of_sites(refresher, watcher.tell)
@@ -95,9 +91,8 @@ def refresh(folder: Path, settings: Settings, seeds: Sequence[Seed], hownet: str
         return outcome
 
 
-def _courier(settings: Settings, seeds: Sequence[Seed], limits: Limits) -> Courier:
-    credentials = {origin(seed.url): seed.credentials for seed in seeds if seed.credentials}
-    return Courier(Orders(settings, limits, credentials))
+def _logins(seeds: Sequence[Seed]) -> Logins:
+    return {origin(seed.url): seed.credentials for seed in seeds if seed.credentials}
 
 
 def _opened(folder: Path, held: ExitStack) -> Record:

@@ -17,7 +17,7 @@ from kgcrawl.store.writer import Writer
 from kgcrawl.text.vocabulary import Vocabulary
 
 _CHECKPOINT_PAGES = 2000  # the most that a resume after a crash has to learn again
-_WORDS_AT_HAND = 8_000_000
+_WORDS_AT_HAND = 12_000_000
 
 
 class CrawlState:

@@ -13,7 +13,8 @@ from kgcrawl.store.additions import Additions, Mark
 from kgcrawl.store.record import Record
 from kgcrawl.topic.model import Topic
 
-_DOCUMENT_CHARACTERS = 3_000_000  # larger ones load no faster, and each character takes some 25 bytes meanwhile
+# A small graph comes in small documents, which keep two cores busy. Each character takes some 25 bytes while it loads.
+_FIRST_CHARACTERS, _MOST_CHARACTERS = 800_000, 3_000_000
 
 
 def whole_graph(record: Record) -> Iterator[str]:
@@ -30,11 +31,11 @@ def quads(record: Record) -> Iterator[Quad]:
 
 
 def documents(prefixes: str, statements: Iterable[str]) -> Iterator[str]:
-    pieces, size = [prefixes], 0
+    pieces, size, enough = [prefixes], 0, _FIRST_CHARACTERS
     for piece in statements:
         pieces.append(piece)
         size += len(piece)
-        if size >= _DOCUMENT_CHARACTERS:
+        if size >= enough:
             yield "".join(pieces)
-            pieces, size = [prefixes], 0
+            pieces, size, enough = [prefixes], 0, min(enough + enough // 8, _MOST_CHARACTERS)
     yield "".join(pieces)

@@ -66,15 +66,16 @@ class LinkModel(Remembers):
         self._chosen: dict[int, Array] = {}  # the features of the URLs in flight, as they were when chosen
 
     def scores(self, page: Reading, relevance: float) -> Array:
-        return self._texts(page).scores(relevance)
+        return self._texts(page).scores(relevance) if page.link_count else np.zeros(0)
 
     def priorities(self, urls: Array) -> tuple[Array, Array]:
         self._ranked = worth = self._worth(urls)
         return worth.priority, 1 - (1 - worth.chance) * np.exp(-_HUB_WORTH * worth.leads)
 
     def choose(self, url: int) -> tuple[float, dict[str, float]]:
-        worth = self._ranked if self._ranked and url in self._ranked.urls else self._worth(np.array([url]))
-        place = (worth.urls == url).argmax()
+        worth = self._ranked
+        if worth is None or worth.urls[place := (worth.urls == url).argmax()] != url:
+            worth, place = self._worth(np.array([url])), np.intp(0)
         self._chosen[url] = features = worth.features[:, place].copy()
         grounds = dict(zip(_GROUNDS, (_GROUND_OF_ROW @ (worth.weights * features)).tolist(), strict=True)) | {
             "chance that it is relevant, from those": float(worth.chance[place]),

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from kgcrawl.arrays import Array, with_room
-from kgcrawl.text.rarity import RAREST, rarity, usual_share
+from kgcrawl.text.rarity import RAREST, rarities, rarity, usual_share
 from kgcrawl.text.vocabulary import Vocabulary
 from kgcrawl.text.words import extend, is_chinese
 from kgcrawl.topic.model import Term
@@ -57,13 +57,13 @@ class Matcher:
         if rows.stop > len(self.rarity):
             for name in ("rarity", "usual_share", "value", "sure", "named", "_begins", "_follows"):
                 setattr(self, name, with_room(getattr(self, name), rows.stop))
-        self.rarity[rows] = list(map(rarity, new))
+        self.rarity[rows] = rarities(new)
         self._begins[rows] = list(map(self._beginnings.__contains__, new))
         self._follows[rows] = [
             word in self._sequels or (word[:2] in self._sequels and not word.isascii()) for word in new
         ]
         for number, word in enumerate(new, self.size):
-            if term := self._table.get(word) or (self._compound(word) if self._stems else None):
+            if term := self._table.get(word) or (self._compound(word) if self._stems and not word.isascii() else None):
                 self.terms[number] = term
                 self.value[number] = term.weight * term.certainty
                 self.sure[number] = term.weight * term.certainty**6
@@ -111,7 +111,7 @@ class Matcher:
 
     def _compound(self, word: str) -> Term | None:
         """汽车厂 is about 汽车. Two characters count only at an end, since they may straddle two inner words."""
-        if len(word) < 3 or word.isascii():
+        if len(word) < 3:
             return None
         for size in range(len(word) - 1, 1, -1):
             for start in range(len(word) - size + 1) if size > 2 else (0, len(word) - 2):

@@ -15,7 +15,6 @@ Answer = TypeVar("Answer")
 Arguments = ParamSpec("Arguments")
 
 
-
 class WorkerEnded(Failed):
     def __init__(self, code: int) -> None:
         super().__init__(f"a worker process ended with status {code}; try again")

@@ -12,6 +12,8 @@ from kgcrawl.store.rows import Judgement, StoredAnalysis, Url, Visit
 from kgcrawl.version import __version__
 from kgcrawl.web.response import Response
 
+_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
 
 class Writer:
     def __init__(self, record: Record) -> None:
@@ -53,7 +55,7 @@ class Writer:
         self._db.execute("INSERT INTO visits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", visit)
 
     def save_analysis(self, visit: int, stored: StoredAnalysis, anchors: list[str]) -> None:
-        row = (visit, stored.targets, json.dumps(anchors, ensure_ascii=False), stored.sizes, stored.word_ids)
+        row = (visit, stored.targets, _json(anchors), stored.sizes, stored.word_ids)
         self._db.execute("INSERT OR REPLACE INTO analyses VALUES (?, ?, ?, ?, ?)", row)
 
     def add_page(self, visit: Visit, response: Response, found: Analysis, duplicate_of: int | None) -> None:
@@ -87,7 +89,7 @@ class Writer:
         self._db.execute(query, (url, run, time.time(), outcome))
 
     def save_judgement(self, page: int, judged: Judgement) -> None:
-        concepts = json.dumps(judged.concepts, ensure_ascii=False)
+        concepts = _json(judged.concepts)
         row = (page, judged.relevance, judged.relevant, concepts, judged.link_scores, judged.label, judged.probability)
         self._db.execute("INSERT OR REPLACE INTO judgements VALUES (?, ?, ?, NULL, ?, ?, ?, ?)", row)
 

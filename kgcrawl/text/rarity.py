@@ -1,6 +1,7 @@
 """How rare a word is in general text, as an inverse document frequency."""
 
 import math
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -14,7 +15,12 @@ _WEIGHT_OF_DOCUMENT = 800
 
 def rarity(word: str) -> float:
     """From 0, for punctuation, numbers and function words, to RAREST."""
-    return _table().get(word.lower(), RAREST) if is_content(word) else 0.0
+    return rarities([word])[0]
+
+
+def rarities(words: Iterable[str]) -> list[float]:
+    known = _table().get
+    return [known(word.lower(), RAREST) if is_content(word) else 0.0 for word in words]
 
 
 def usual_share(rarity: Any) -> Any:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import kgcrawl
 from kgcrawl.crawl import running
+from kgcrawl.crawl.courier import Courier
 from kgcrawl.store.record import Record
 from kgcrawl.web.limits import Limits
 from kgcrawl.web.seeds import parse_seed
@@ -65,7 +66,8 @@ def crawl(folder, *seeds, ontology=ONTOLOGY, scoring=SCORING, told=None, limits=
     settings = replace(SETTINGS, **settings)
     if limits is None:
         return kgcrawl.run(ontology, seeds, folder, settings, scoring, watcher=watcher)
-    running.run(running.Plan(ontology, list(map(parse_seed, seeds)), folder, settings, scoring, None, limits), watcher)
+    with Courier(settings, limits) as courier:
+        running.run(running.Plan(ontology, list(map(parse_seed, seeds)), folder, scoring), courier, watcher)
     return kgcrawl.Crawl(folder)
 
 

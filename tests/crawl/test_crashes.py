@@ -156,6 +156,25 @@ def test_a_full_disk_is_one_line_and_the_crawl_goes_on_afterwards(tmp_path, room
         assert_resumes(site, tmp_path, in_flight=4)
 
 
+def test_responses_that_wait_to_be_recorded_hold_no_connection_and_survive_a_kill(tmp_path):
+    pages, options = tree(400), ("--concurrency", 4, "--per-host", 16, "--max-pages", 300, "--workers", 1)
+
+    def answer(request):
+        if len(site.visits) == 150:
+            workers_of(psutil.Process(process.pid))[0].suspend()
+        return pages.get(request.path, "")
+
+    with Site(fallback=answer) as site:
+        with started("run", ONTOLOGY, site.url("/0"), "--out", tmp_path, *QUICK, *options) as process:
+            eventually(lambda: len(asked(site)) > 140)
+            eventually(lambda: len(asked(site)) - sql(tmp_path, "SELECT count(*) FROM pages")[0][0] == 7)
+            stop(process, signal.SIGKILL)
+        result = crawl(tmp_path, site.url("/0"), concurrency=4, per_host=16, max_pages=300)
+    assert len(by_path(result, site)) == 300
+    assert len(asked(site)) <= 304
+    assert not (tmp_path / "inbox").exists()
+
+
 def test_a_courier_killed_from_outside_costs_no_page(tmp_path):
     def kill_the_courier_once(request):
         if asked(site).count("/fatal") == 1:

@@ -53,6 +53,20 @@ def test_new_evidence_about_a_url_counts_at_once(size, seed):
         assert drain(frontier, budget=1)[0] == [url]
 
 
+def test_with_a_lag_evidence_counts_after_so_many_pages_and_a_pin_at_once():
+    frontier, scores, pins = frontier_of(300, 1)
+    drain(frontier, budget=int(np.count_nonzero(pins)) + 1)
+    late, pinned = frontier.urls()[np.argsort(scores[frontier.urls()])[:2]].tolist()
+    scores[late] = 1.001
+    chosen = []
+    for _ in range(3):
+        frontier.touch(np.array([late]))
+        chosen.append(frontier.choose(lambda urls: urls * 0.0, None, lag=3).url == late)
+    assert chosen == [False, False, True]
+    frontier.add([pinned], FOLLOW_UP)
+    assert frontier.choose(lambda urls: urls * 0.0, None, lag=3).url == pinned
+
+
 @given(sizes, seeds)
 def test_a_resting_host_is_not_asked_and_holds_no_other_up(size, seed):
     frontier, scores, pins = frontier_of(size, seed)

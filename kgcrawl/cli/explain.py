@@ -76,9 +76,11 @@ def _show_evidence(evidence: "Evidence") -> None:
 
 def _show_choice(found: "Explanation") -> None:
     show()
-    if found.priority is None:
-        is_seed = all(hop.how in ("seed", "redirect") for hop in found.chain)
-        show("It is a seed, or stands for one." if is_seed else "It was not a candidate, so it has no priority.")
+    if found.stands_for_seed:
+        show("It is a seed, or stands for one.")
+    elif found.priority is None:
+        redirects = found.reason == "redirected"
+        show("No priority is recorded for it." if redirects else "It was not a candidate, so it has no priority.")
     else:
         waits = found.reason in ("waiting", "below-link-threshold")
         show(f"Why it {'has not been' if waits else 'was'} followed: priority {found.priority:.3f}, from")

@@ -38,24 +38,23 @@ class Explainer:
 
     def explain(self, address: str) -> Explanation:
         url = self._find(address)
-        visit, page = history.last_visit(self._record, url.id), pages.page_at(self._record, url.id)
-        chain = tuple(self._hops(url.id))[::-1]
-        # A redirect's source was chosen, and its target fetched.
-        choice = visit or history.last_visit(self._record, self._state.urls.destination(url.id))
-        is_seed = all(hop.how in ("seed", "redirect") for hop in chain)
-        priority, grounds = (None, ()) if is_seed else self._choice(url, choice)
-        referrers = self._referrers({url.id, visit.chosen if visit and visit.chosen is not None else url.id})
-        return Explanation(
+        first, page = self._first_visit(url.id), pages.page_at(self._record, url.id)
+        referrers = self._referrers({url.id, first.chosen if first and first.chosen is not None else url.id})
+        found = Explanation(
             url=url.url,
             reason=url.reason,
-            fate=self._fate(url, visit, page),
+            fate=self._fate(url, first, page),
             verdict=self._verdict(page) if page else None,
-            priority=priority,
-            grounds=grounds,
+            priority=None,
+            grounds=(),
             referrers=tuple(map(self._referrer, referrers[:_MOST_REFERRERS])),
             referrer_count=len(referrers),
-            chain=chain,
+            chain=tuple(self._hops(url.id))[::-1],
         )
+        if found.stands_for_seed:
+            return found
+        priority, grounds = self._choice(url, first or self._visit_through(url.id))
+        return replace(found, priority=priority, grounds=grounds)
 
     def counted_terms(self, page: Page) -> dict[str, float]:
         """Every term that counted for a page, or against it, with its strength. A verdict has only the strongest."""
@@ -75,14 +74,25 @@ class Explainer:
             raise CrawlError(f"the crawl never saw {typed}: it is no seed, and no fetched page links to it")
         return history.url_row(self._record, found)
 
-    def _fate(self, url: Url, visit: Visit | None, page: Page | None) -> str:
-        fetched = f"Requested as page {visit.id} of the crawl" if visit else "Not fetched"
+    def _first_visit(self, url: int) -> Visit | None:
+        """The one for which the frontier chose it. A refresh adds others."""
+        row = self._record.db.execute("SELECT * FROM visits WHERE url = ? ORDER BY id LIMIT 1", (url,)).fetchone()
+        return Visit(*row) if row else None
+
+    def _visit_through(self, url: int) -> Visit | None:
+        """A redirect's source is chosen, and its target fetched, unless the crawl has that already."""
+        visit = self._first_visit(self._state.urls.destination(url))
+        return visit if visit and visit.chosen == url else None
+
+    def _fate(self, url: Url, first: Visit | None, page: Page | None) -> str:
+        fetched = f"Requested as page {first.id} of the crawl" if first else "Not fetched"
         if url.reason is None:
             return f"{fetched}."
         description = Reason(url.reason).description
         if url.redirect is not None:
             return f"{description}: {self._state.urls.addresses[self._state.urls.destination(url.id)]}"
-        detail = (page and page.duplicate_of) or (visit and visit.detail)
+        last = history.last_visit(self._record, url.id)
+        detail = (page and page.duplicate_of) or (last and last.detail)
         return f"{fetched} ({url.reason}). {description}{f': {detail}' if detail else '.'}"
 
     def _reading(self, page: Page) -> Reading:
@@ -108,11 +118,18 @@ class Explainer:
 
     def _referrers(self, urls: set[int]) -> list[tuple[float | None, int, int, int]]:
         found_links = (link for url in sorted(urls) for link in history.links_to(self._record, url))
-        links = {source: (visit, place) for visit, source, place in found_links}
+        links = {source: (visit, place) for visit, source, place in found_links if self._is_current(visit, source)}
         found = [
             (pages.relevance_of(self._record, visit), source, visit, place) for source, (visit, place) in links.items()
         ]
         return sorted(found, key=lambda link: -(link[0] or 0))
+
+    def _is_current(self, visit: int, url: int) -> bool:
+        """Whether no refresh has found that the page has changed or moved."""
+        if url in self._state.urls.redirects and not pages.page_at(self._record, url):
+            return False
+        last = history.last_visit(self._record, url)
+        return last is not None and last.id == visit
 
     def _referrer(self, link: tuple[float | None, int, int, int]) -> Referrer:
         relevance, source, visit, place = link
@@ -132,6 +149,7 @@ class Explainer:
             return "redirect", ""
         visit = history.last_visit(self._record, parent)
         targets = observation_of(history.analysed_visit(self._record, visit.id)).targets.tolist() if visit else []
-        if visit and url in targets:
-            return "link", history.anchors(self._record, visit.id)[targets.index(url)]
-        return ("link" if self._state.urls.reasons[url] is not Reason.SOURCE_LIST else "sitemap"), ""
+        anchor = history.anchors(self._record, visit.id)[targets.index(url)] if visit and url in targets else ""
+        reasons = self._state.urls.reasons
+        is_named_by_robots = url not in targets and reasons[url] is Reason.SOURCE_LIST
+        return ("sitemap" if reasons[parent] is Reason.SOURCE_LIST or is_named_by_robots else "link"), anchor

@@ -67,3 +67,7 @@ class Explanation:
     referrers: tuple[Referrer, ...]  # the most relevant
     referrer_count: int
     chain: tuple[Hop, ...]  # from a seed
+
+    @property
+    def stands_for_seed(self) -> bool:
+        return all(hop.how in ("seed", "redirect") for hop in self.chain)

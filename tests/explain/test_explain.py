@@ -4,7 +4,9 @@ import pytest
 
 from kgcrawl import Crawl
 from kgcrawl.explain.verdicts import occurrences
+from tests.rdf.crawls import DATABASES, crawl
 from tests.support.command import kgcrawl, refusal
+from tests.support.site import Reply, Site, page, redirect
 
 
 @pytest.fixture(scope="module")
@@ -55,3 +57,39 @@ def test_terms_are_found_as_they_are_written():
     text = "Operating Systems和資料庫, a system"
     found = [text[start:end] for _, start, end in occurrences(text, ["operating system", "system", "数据库"])]
     assert found == ["Operating Systems", "資料庫", "system"]
+
+
+def test_a_sitemap_is_named_and_a_redirect_takes_no_other_urls_priority(tmp_path):
+    with Site({"/again": redirect("/"), "/old": redirect("/listed")}) as web:
+        urls = f"<url><loc>{web.url('/old')}</loc></url>"
+        sitemap = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{urls}</urlset>'
+        web.pages["/"] = page("Database", DATABASES, {"/again": "home", "/map.xml": "map"})
+        web.pages["/map.xml"] = Reply(sitemap, headers={"Content-Type": "application/xml"})
+        web.pages["/listed"] = page("Compiler", "A compiler is software.")
+        done = Crawl(crawl(tmp_path / "crawl", web.url("/")))
+    listed = done.explain(web.url("/listed"))
+    assert [hop.how for hop in listed.chain] == ["seed", "link", "sitemap", "redirect"]
+    assert done.explain(web.url("/old")).priority == listed.priority > 0
+    assert done.explain(web.url("/again")).priority is None
+    assert "not a candidate" not in kgcrawl("explain", done.folder, web.url("/again")).stdout
+
+
+def test_a_refresh_keeps_why_a_page_was_followed_and_forgets_old_links(tmp_path):
+    pages = {
+        "/": page("Software", "All about software and the database.", {"/old": "old", "/moving": "moving"}),
+        "/old": redirect("/new"),
+        "/new": page("Database", DATABASES, {"/dropped": "dropped", "/kept": "kept"}),
+        "/moving": page("Compiler", "A compiler is software. " * 9, {"/kept": "kept"}),
+    }
+    with Site(pages) as web:
+        done = Crawl(crawl(tmp_path / "crawl", web.url("/")))
+        before = done.explain(web.url("/new"))
+        pages["/new"] = page("Firewall", "A firewall is security software. " * 9, {"/kept": "kept"})
+        pages["/moved"], pages["/moving"] = pages["/moving"], redirect("/moved", 301)
+        assert {"changed", "moved"} <= done.refresh().keys()
+    after = done.explain(web.url("/new"))
+    assert after.verdict.page.title == "Firewall"
+    assert (after.fate, after.priority, after.grounds) == (before.fate, before.priority, before.grounds)
+    assert [referrer.anchor for referrer in after.referrers] == ["old"]
+    assert done.explain(web.url("/dropped")).referrers == ()
+    assert {link.url for link in done.explain(web.url("/kept")).referrers} == {web.url("/new"), web.url("/moved")}

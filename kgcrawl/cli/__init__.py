@@ -1,6 +1,7 @@
 """The command line. Commands are thin, and import the library only when they run, so that `--help` is quick."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -27,6 +28,8 @@ def main() -> None:
     # Our arrays are small: a pool of BLAS threads in every process would only cost start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000, 20, 100)  # a crawl makes millions of lasting objects, and next to no cycles
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as on standard error: a locale may have no Chinese
     resumable, interruption = sys.argv[1:2] in _RESUMABLE, _Interruption()
     try:
         for number in (signal.SIGINT, signal.SIGTERM) if resumable else ():

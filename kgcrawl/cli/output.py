@@ -28,7 +28,7 @@ def show_json(result: Any) -> None:
     import json
     from dataclasses import asdict
 
-    for line in json.dumps(asdict(result), ensure_ascii=False, indent=2).split("\n"):
+    for line in json.dumps(asdict(result), ensure_ascii=sys.stdout.encoding != "utf-8", indent=2).split("\n"):
         print(_UNPRINTABLE.sub(lambda found: json.dumps(found[0])[1:-1].replace("\x7f", "\\u007f"), line))
 
 

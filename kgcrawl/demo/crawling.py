@@ -14,9 +14,10 @@ from kgcrawl.errors import RecordError
 from kgcrawl.hownet.locating import find_hownet, is_url
 from kgcrawl.rdf.snapshots import GRAPH_FOLDER
 from kgcrawl.settings import Settings
+from kgcrawl.store import history
 from kgcrawl.store.record import RECORD_FILE, Record, check_usable, is_crawl, sole_writer
 
-_MARK = ".demo"  # only a folder with this file is ever replaced
+_MARK = ".demo"  # holds the address of the example site; only a crawl that began there is ever replaced
 
 
 def crawl_example(folder: Path, hownet: str | None, watcher: Watcher) -> api.Crawl:
@@ -28,6 +29,7 @@ def crawl_example(folder: Path, hownet: str | None, watcher: Watcher) -> api.Cra
         hownet = str(LEXICON)
     _clear(folder)
     with example_site() as site, _direct():
+        (folder / _MARK).write_text(f"{site}/", "utf-8")
         watcher.tell(f"Crawling an example site at {site} for the bundled ontology `software`.")
         return api.run("software", site, folder, Settings(delay=0), hownet=hownet, watcher=watcher)
 
@@ -38,7 +40,9 @@ def _require_own(folder: Path) -> None:
     if is_crawl(folder):
         with Record(folder) as record:
             runs = sum(run.command == "run" for run in record.runs())
-        if runs > 1 or not (folder / _MARK).exists():
+            seed = history.url_row(record, 0).url if history.has_urls(record) else None
+        mark = folder / _MARK
+        if runs > 1 or not mark.exists() or (seed and not seed.startswith(mark.read_text("utf-8"))):
             raise RecordError(f"{folder} holds a crawl that is not the demo's; give the demo another --out")
 
 
@@ -48,7 +52,6 @@ def _clear(folder: Path) -> None:
             for own in [*folder.glob(f"{RECORD_FILE}*"), folder / GRAPH_FOLDER]:
                 shutil.rmtree(own) if own.is_dir() else own.unlink(missing_ok=True)
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / _MARK).touch()
 
 
 @contextmanager

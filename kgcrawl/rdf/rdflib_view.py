@@ -24,6 +24,9 @@ class _ReadOnlyStore(OxigraphStore):
         result = super().query(query, initNs, *arguments, **options)
         if result.type == "SELECT":
             result.bindings = [{name: _plain(term) for name, term in row.items()} for row in result.bindings]
+        elif result.graph is not None:
+            typed, result.graph = result.graph, Graph()
+            result.graph += (tuple(map(_plain, triple)) for triple in typed)
         return result
 
     def triples(self, *arguments: Any, **options: Any) -> Iterator[Any]:

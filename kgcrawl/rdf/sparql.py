@@ -55,6 +55,8 @@ def form(query: str) -> str | None:
 def check(query: str, prefixes: Mapping[str, str]) -> None:
     """Refuse a query that could make a request, or is too large to parse. Oxigraph never takes an update as a query."""
     _check_size(query)
+    if stray := re.search("[\ud800-\udfff]", query):  # bytes of an argument that Python could not decode
+        raise QueryError(f"the query at {_place(query, stray.start())} is not UTF-8; save it as UTF-8")
     spelled = _ESCAPED_LETTER.sub(lambda escape: chr(int(escape[1], 16)), query)
     if _SERVICE.search(spelled):
         check_syntax(spelled, prefixes)

@@ -35,7 +35,7 @@ def terms(variable: str, value: Value, prefixes: Mapping[str, str], select: Sele
         iri = _iri(value, prefixes)
         if variable in _LOOKED_UP:
             return [str(NamedNode(thing)) for thing in _look_up(variable, value, iri, select)]
-        if value.startswith(("http://", "https://")) and "#" not in value:
+        if value.startswith(("http://", "https://")) and "#" not in value and not _is_described(value, select):
             iri = _page_iri(value)
         return [str(NamedNode(iri)) if iri else _literal(value)]
     except ValueError as error:
@@ -49,6 +49,14 @@ def _iri(value: str, prefixes: Mapping[str, str]) -> str | None:
     if value.startswith(("http://", "https://", "urn:")):
         return value
     return prefixes[prefix] + rest if colon and prefix in prefixes else None
+
+
+def _is_described(iri: str, select: Select) -> bool:
+    """The IRI of a class may look like a URL, but is not spelt as a page's would be."""
+    try:
+        return bool(select(f"ASK {{ {NamedNode(iri)} ?predicate ?object }}")[0]["answer"])
+    except ValueError:
+        return False
 
 
 def _page_iri(url: str) -> str:

@@ -24,7 +24,7 @@ from kgcrawl.store.record import Record
 from kgcrawl.store.totals import totals
 from kgcrawl.topic.model import Topic
 from kgcrawl.vocabulary import KG
-from tests.rdf.crawls import FORMULA, ODD_PATH, SOFTWARE, column
+from tests.rdf.crawls import FORMULA, ODD_PATH, SOFTWARE, column, copy_of
 from tests.support.command import command_line, kgcrawl, refusal
 from tests.support.shared import ROOT
 from tests.support.site import Site
@@ -140,6 +140,7 @@ def test_a_value_reaches_each_shape_of_query(odd_crawl, text):
         ("ASK { ?s ?p 'service'", {}, "the query ends too soon"),
         ("SELECT ?o { ?s ?p ?o } GROUP BY ?s", {}, "variable that is unbound"),
         ("SELECT (<urn:f>(1) AS ?x) {}", {}, "the query failed"),
+        ("ASK { ?s ?p '\udcca\udcfd' }", {}, "line 1, column 14 is not UTF-8"),
         ("ASK " + "{" * 65 + "}" * 65, {}, "more than 64 deep"),
         ("ASK { FILTER (" + "1+" * 100_000 + "1) }", {}, "more than 1,000 groups and operators"),
         ("ASK {}" + " " * 1_000_000, {}, "longer than"),
@@ -225,6 +226,7 @@ def test_the_crawl_is_a_read_only_rdflib_graph(example_crawl):
     found = set(map(str, graph.subjects(rdflib.RDF.type, rdflib.URIRef(KG + "KeptPage"))))
     assert found == listed(example_crawl, "pages")
     assert graph.query("ASK { ?page kg:about/rdfs:subClassOf* :Software }").askAnswer
+    assert set(graph.query(TITLES)) == set(graph.triples((None, rdflib.DCTERMS.title, None)))
     assert len(rdflib.Graph() + graph) == len(graph) > 1000
     with pytest.raises(QueryError, match="read-only"):
         graph.update("CLEAR ALL")
@@ -245,6 +247,13 @@ def test_odd_spaces_part_words_and_stay_in_strings(example_crawl):
 def test_a_page_may_be_given_as_it_was_linked(odd_crawl):
     folder, site = odd_crawl
     assert column(folder, "ASK { ?page a kg:Page }", page=site.url(ODD_PATH)) == [True]
+
+
+def test_a_class_whose_iri_looks_like_a_url_is_taken_as_it_is(odd_crawl, tmp_path):
+    folder, concept = copy_of(odd_crawl[0], tmp_path), "http://example.org/本体/数据库"
+    (tmp_path / "own.ttl").write_text(f"<{concept}> a <{rdflib.OWL.Class}> .", "utf-8")
+    kgcrawl("rescore", folder, tmp_path / "own.ttl", "--no-reasoning")
+    assert column(folder, "ASK { ?class a kg:Concept }", **{"class": concept}) == [True]
 
 
 def test_ctrl_c_stops_a_runaway_query(example_crawl):

@@ -27,6 +27,8 @@ def download_file(url: str, target: Path, timeout: float = TIMEOUT_SECONDS) -> N
             _save(response, target, timeout)
     except (requests.Timeout, urllib3.exceptions.TimeoutError) as error:
         raise HowNetError(f"no answer for {timeout:g} s") from error
+    except (requests.exceptions.InvalidURL, requests.exceptions.InvalidSchema) as error:
+        raise HowNetError("it is not a valid address") from error  # their messages quote it, password and all
     except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
         raise HowNetError(_root_cause(error)) from error
 

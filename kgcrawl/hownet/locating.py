@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -64,10 +65,9 @@ def _named(source: str) -> HowNet:
     if not is_url(source):
         return open_hownet(Path(source).expanduser())
     kept = cache_folder("hownet") / f"{hashlib.sha256(source.encode()).hexdigest()[:24]}.zip"
-    try:
+    with suppress(HowNetError):  # not downloaded yet, or damaged since
         return open_hownet(kept, _public(source))
-    except HowNetError:  # not downloaded yet, or damaged since
-        _download(source, kept)
+    _download(source, kept)
     return open_hownet(kept, _public(source))
 
 

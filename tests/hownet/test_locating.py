@@ -95,3 +95,15 @@ def test_a_silent_or_dripping_server_is_given_up(tmp_path):
             download_file(site.url("/silent"), tmp_path / "file", timeout=0.1)
         with pytest.raises(HowNetError, match="kB/s"):
             download_file(site.url("/drip"), tmp_path / "file", timeout=1)
+
+
+@pytest.mark.parametrize("find", [find_hownet, install_hownet])
+def test_a_mistyped_address_is_named_without_its_secrets(find):
+    with pytest.raises(HowNetDownloadError, match="not a valid address") as caught:
+        find("http://me:secret@127.0.0.1:99999/resources.zip?key=secret")
+    assert "secret" not in str(caught.value)
+
+
+def test_a_named_address_that_fails_gives_the_real_cause():
+    with Site({"/h.zip": lambda request: None}) as site, pytest.raises(HowNetDownloadError, match="closed"):
+        find_hownet(site.url("/h.zip"))

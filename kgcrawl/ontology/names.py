@@ -58,6 +58,7 @@ _OPAQUE = re.compile(
       | ^(?=[A-Za-z0-9]{16,}$)(\D*\d+[A-Za-z]){2}             # a random key""",
     re.VERBOSE,
 )
+_DESIGNATION = re.compile(r"(?!Q\d)[A-Z]{1,4}-?\d{2,4}")  # A320 or RS-232: a name, if a label says so
 
 
 class Naming:
@@ -108,7 +109,8 @@ class Naming:
         if not any(name.source == "label" for name in names):
             names += self._texts(iri, _TITLES, "label")
         local = _tidy(unquote(local_name(iri)))
-        names = [name for name in names if name.text != local or not _is_opaque(local)]
+        if _is_opaque(local) and not _DESIGNATION.fullmatch(local):
+            names = [name for name in names if name.text != local]
         if _needs_iri([name for name in names if name.source == "label"], local):
             names += [Name(text, "", "iri") for text in _words_of(local, proper)]
         return names

@@ -33,6 +33,12 @@ def test_an_iri_names_its_class_unless_it_is_opaque(load, local, expected):
     assert concept.label == (expected or [local])[0]
 
 
+@pytest.mark.parametrize(("local", "kept"), [("A320", True), ("RS-232", True), ("Q42", False), ("SYMP_0000462", False)])
+def test_a_label_that_repeats_the_iri_counts_unless_it_is_a_serial_number(load, local, kept):
+    ontology = load(f':{local} a owl:Class ; rdfs:label "{local}" .')
+    assert names(ontology, local) == ({(local, "", "label")} if kept else set())
+
+
 def test_labels_synonyms_and_individuals_name_a_class(load):
     ontology = load("""
         :nickname rdfs:subPropertyOf skos:altLabel .

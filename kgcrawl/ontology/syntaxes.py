@@ -52,6 +52,7 @@ _OPENINGS = (
     (Syntax.OBO, re.compile(r"(?:format-version|data-version|ontology|default-namespace):|\[(?:Term|Typedef)\]")),
     (Syntax.JSON_LD, re.compile(r"\{|\[\s*\{")),
 )
+_SHARP_NAME = re.compile(r"(?<=#[A-Za-z])#$")  # in ...#C#, it is the first # that ends the namespace
 _NOT_IN_IRIS = re.compile(r'[\x00-\x20\x7f-\x9f<>"{}|\\^`\[\]]|%(?![0-9A-Fa-f]{2})|#(?=[^#]*#)')
 
 
@@ -70,7 +71,9 @@ def parse(text: str, base: str, scope: str) -> Parsed:
     try:
         if syntax is Syntax.XML:
             syntax, text = _plain_xml(parse_xml(text), base)
-        elif syntax is not Syntax.OBO:
+        elif syntax is Syntax.OBO:
+            text += "\n"  # its grammar ends every line with one, and editors may not
+        else:
             check_brackets(text, turtle=syntax is Syntax.TURTLE, manchester=syntax is Syntax.MANCHESTER)
             text = _with_standard_prefixes(text, syntax)
         if syntax in _RDF_FORMATS:
@@ -90,7 +93,7 @@ def parse_xml(text: str) -> etree._Element:
 
 def clean_iri(iri: str) -> str:
     """Escape what old editors let into an IRI and RDF stores refuse."""
-    return _NOT_IN_IRIS.sub(lambda found: quote(found[0]), iri)
+    return _NOT_IN_IRIS.sub(lambda found: quote(found[0]), _SHARP_NAME.sub("%23", iri))
 
 
 def _guess(text: str) -> Syntax:
@@ -154,7 +157,14 @@ def _read_owl(text: str, owl_format: _OwlFormat, base: str, scope: str) -> Parse
     import pyhornedowl
 
     ontology = pyhornedowl.open_ontology_from_string(text, owl_format)
-    triples = _read_rdf(ontology.save_to_string("rdf"), pyoxigraph.RdfFormat.RDF_XML, base, scope).triples
+    try:
+        as_rdf = ontology.save_to_string("rdf")
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # Rust's, which is no Exception and cannot be imported
+            raise
+        cause = "it has an axiom that is read only from RDF, such as a rule with an empty side"
+        raise OntologyError(f"{cause}. Save it from Protégé as RDF/XML.") from error
+    triples = _read_rdf(as_rdf, pyoxigraph.RdfFormat.RDF_XML, base, scope).triples
     return Parsed(triples, dict(iter(ontology.prefix_mapping)))
 
 

@@ -81,6 +81,15 @@ def test_obo_synonyms_keep_their_scope(load):
     assert [(n.text, n.source) for n in cat.names] == [("cat", "label"), ("house cat", "synonym"), ("pet", "related")]
 
 
+def test_an_obo_file_needs_no_final_newline(load):
+    assert [c.label for c in load("[Term]\nid: ZOO:0000001\nname: cat").concepts.values()] == ["cat"]
+
+
+def test_a_sharp_sign_stays_in_a_name(load):
+    ontology = load(f'{RDF_ROOT}<owl:Class rdf:about="{ZOO}C#"/></rdf:RDF>')
+    assert names(ontology, "C%23") == {("C#", "", "iri")}
+
+
 def test_an_iri_with_a_space_is_made_valid(load):
     ontology = load(f'{RDF_ROOT}<owl:Class rdf:about="{ZOO}Snow Leopard"/></rdf:RDF>')
     assert names(ontology, "Snow%20Leopard") == {("snow leopard", "", "iri")}
@@ -95,6 +104,7 @@ def test_relative_iris_do_not_tie_the_digest_to_the_path(turtle):
 BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
 REFUSED = {
     "empty": (b" \n", "empty"),
+    "empty rule": (SAME["functional"][:-1] + " DLSafeRule(Body() Head(ClassAtom(:Cat :tom))))", "empty side"),
     "html": ("<!DOCTYPE html><html></html>", "web page"),
     "not utf-8": (SAME["turtle"].encode("gbk"), "line 1 is not UTF-8"),
     "cut off": (SAME["rdf/xml"][:-20], "not valid XML"),

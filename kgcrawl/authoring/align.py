@@ -13,7 +13,7 @@ from kgcrawl.export.catalog import write_catalog
 from kgcrawl.hownet.locating import find_hownet
 from kgcrawl.ontology.building import layers_of
 from kgcrawl.ontology.graph import OWL, RDFS, TYPE, XSD, Literal, Triple, is_blank
-from kgcrawl.ontology.imports import Closure, Document, alignment_path, read_closure
+from kgcrawl.ontology.imports import Closure, Document, alignment_paths, read_closure
 from kgcrawl.ontology.loading import load_ontology, ontology_path
 from kgcrawl.ontology.proposals import ALIGNMENT, BORROWED, NOTE, PROPERTY, PROPOSED, RECORD, SOURCE, TARGET, digest
 from kgcrawl.paths import bundled, replacing
@@ -62,7 +62,8 @@ def align(ontology: str | Path, out: str | Path | None = None, hownet: str | Non
         shutil.copy2(target, target.with_name(f"{target.name}.bak"))
     _write(target, data)
     _write(table, mapping_table(topic, iri).encode(errors="replace"))
-    return _summary(topic, target, table, alignment_path(original.path, target.suffix) == target.resolve())
+    found_by_run = target.resolve() in alignment_paths(original.path)
+    return _summary(topic, target, table, found_by_run)
 
 
 def _original(closure: Closure) -> Document:
@@ -77,7 +78,7 @@ def _original(closure: Closure) -> Document:
 def _usual_place(original: Document, alignment: Document | None) -> Path:
     if alignment:
         return alignment.path
-    beside = alignment_path(original.path)
+    beside = alignment_paths(original.path)[0]
     return Path(beside.name) if original.path.parent == bundled("ontologies") else beside
 
 

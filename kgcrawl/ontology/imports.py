@@ -56,8 +56,9 @@ def read_closure(path: Path, alignment: Path | None = None) -> Closure:
     return _Reader(path).read_all(alignment)
 
 
-def alignment_path(ontology: Path, ending: str = ".owl") -> Path:
-    return ontology.with_name(f"{ontology.stem}-alignment{ending}")
+def alignment_paths(ontology: Path) -> list[Path]:
+    """Where an alignment applies without being named. The first is where `align` writes a new one."""
+    return [ontology.with_name(f"{ontology.stem}-alignment{ending}") for ending in ENDINGS]
 
 
 def _key(iri: str) -> str:
@@ -117,7 +118,7 @@ class _Reader:
 
     def _alignment_of(self, root: Document, given: Path | None) -> Document | None:
         """Of several, as "Save as" leaves them, the one that was saved last."""
-        paths = [given] if given else [alignment_path(root.path, ending) for ending in ENDINGS]
+        paths = [given] if given else alignment_paths(root.path)
         found = [document for path in paths if self._mentions_alignment(path) and (document := self._open(path))]
         found = [d for d in found if d.is_alignment and root in map(self._resolve, d.imports)]
         return max(found, key=lambda document: document.path.stat().st_mtime, default=None)
@@ -138,7 +139,10 @@ class _Reader:
             return self._open(bundled("ontologies") / "kg.ttl")
         folders = list(dict.fromkeys(document.path.parent for document in self._closure.documents))
         read_already = (document for document in self._closure.documents if _key(iri) in document.aliases)
-        if found := next(read_already, None) or self._by_address(iri, folders):
+        if found := next(read_already, None):
+            return found
+        listed = self._by_address(iri, folders)
+        if found := self._aligned_file(iri, listed) or listed:
             return found
         if _key(iri) in _KNOWN_BY_HEART:
             return None
@@ -147,6 +151,20 @@ class _Reader:
             or self._by_file_name(iri, folders)
             or self._by_declared_iri(iri, [bundled("ontologies")])
         )
+
+    def _aligned_file(self, iri: str, listed: Document | None) -> Document | None:
+        """NAME-alignment is of NAME, even if a copy of NAME has since taken its entry in the catalog."""
+        root = self._opened[self._root]
+        stem = root.path.stem.removesuffix("-alignment")
+        if not root.is_alignment or stem == root.path.stem or iri not in root.imports:
+            return None
+        if listed and listed.path.stem == stem:
+            return listed
+        for ending in ENDINGS:
+            with suppress(OntologyError):
+                if (found := self._open(root.path.with_name(stem + ending))) and _key(iri) in found.aliases:
+                    return found
+        return None
 
     def _by_address(self, iri: str, folders: list[Path]) -> Document | None:
         """A catalog may point anywhere on this machine; an ontology only into its own folder."""

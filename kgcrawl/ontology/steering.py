@@ -12,7 +12,7 @@ from kgcrawl.ontology.graph import Graph, Literal, Term, is_blank
 from kgcrawl.ontology.model import Concept, local_name
 from kgcrawl.vocabulary import KG
 
-_TERMS = ("focus", "exclude", "weight", "seed", "sense", "notSense")
+TERMS = ("focus", "exclude", "weight", "seed", "sense", "notSense")
 _TRUTHS = {
     **dict.fromkeys(["true", "yes", "y", "on", "1", "是"], True),
     **dict.fromkeys(["false", "no", "n", "off", "0", "否"], False),
@@ -43,7 +43,7 @@ class Steering:
 
     def oversights(self, concepts: Collection[str]) -> list[str]:
         """Notes on annotations that can have no effect. A focus lost that way would widen the crawl to everything."""
-        strays = [(iri, term) for term in ("focus", "exclude", "weight") for iri in self._bearers(term)]
+        strays = [(iri, term) for term in TERMS if term != "seed" for iri in self._bearers(term)]
         strays = [(iri, term) for iri, term in strays if iri not in concepts]
         lost = [iri for iri, term in strays if term == "focus" and self._single(iri, term, _truth)]
         why = "it is deprecated, unsatisfiable or not a class"
@@ -55,8 +55,8 @@ class Steering:
         used = {p.removeprefix(KG) for graph in self._graphs for p in graph.predicates() if p.startswith(KG)}
         return [
             f"kg:{term} has no effect. Did you mean kg:{near}?"
-            for term in sorted(used.difference(_TERMS))
-            for near in get_close_matches(term.lower(), _TERMS, n=1, cutoff=0.8)
+            for term in sorted(used.difference(TERMS))
+            for near in get_close_matches(term.lower(), TERMS, n=1, cutoff=0.8)
         ]
 
     def _bearers(self, term: str) -> list[str]:

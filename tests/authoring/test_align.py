@@ -10,6 +10,7 @@ from rdflib import OWL, RDF, RDFS, Graph, Literal, Namespace
 import kgcrawl
 from kgcrawl.demo.pages import LEXICON
 from kgcrawl.errors import ExportError, OntologyError
+from kgcrawl.ontology.imports import read_closure
 from kgcrawl.ontology.loading import bundled_names, load_ontology
 from tests.authoring.saving import FORMATS
 from tests.authoring.things import DEVICE, HEADER, NS, OFFICE, RODENT, WRITING, relevant
@@ -115,6 +116,27 @@ def test_untouched_proposals_follow_the_ontology(aligned, office, lexicon):
     graph = read(kgcrawl.align(original, hownet=lexicon).file)
     assert list(graph.objects(O.Pen, KG.proposedSense)) == [Literal("{furniture|家具}")]
     assert (O.Pencil, None, None) not in graph
+
+
+def test_a_correction_of_a_renamed_class_is_reported(aligned, office):
+    original, file, *_ = aligned
+    edit(file, (O.Mouse, KG.proposedSense, None))
+    office(body=OFFICE.replace(":Mouse", ":Clicker"))
+    assert any(note.startswith("kg:notSense on Mouse has no effect") for note in load_ontology(original).notes)
+
+
+def test_an_alignment_stays_with_its_file_when_a_copy_is_aligned(aligned, office, lexicon):
+    original, file, *_ = aligned
+    copy = kgcrawl.align(office(":Desk a owl:Class .", name="draft.ttl"), hownet=lexicon).file
+    assert NS + "Desk" not in load_ontology(file).concepts
+    kgcrawl.align(original, hownet=lexicon)
+    assert NS + "Desk" in load_ontology(copy).concepts
+
+
+@pytest.mark.parametrize(("ending", "found"), [(".ttl", True), (".txt", False)])
+def test_it_says_truly_whether_the_ontology_finds_the_file(office, lexicon, tmp_path, ending, found):
+    done = kgcrawl.align(original := office(), tmp_path / f"office-alignment{ending}", hownet=lexicon)
+    assert done.found_by_run == (read_closure(original).alignment is not None) == found
 
 
 def test_confirming_a_proposal_or_tidying_up_rejects_nothing(aligned):

@@ -72,6 +72,7 @@ class Tree:
             if edge.child != _TOP:
                 yield indent + self._describe(edge, is_open=home == parent)
             if home == parent:
+                del shown[edge.child]  # it may stand here twice, as a child and as an equivalent
                 stack += [(depth + 1, edge.child, left_out)] if left_out else []
                 stack += [(depth + 1, edge.child, below) for below in reversed(edges)]
 

@@ -80,5 +80,12 @@ def test_the_tree_shows_steering_equivalents_and_cycles(office):
     assert {"egg", "hen"} <= {word for line in lines for word in line.split()}
 
 
+def test_a_child_that_proves_equivalent_to_its_parent_is_opened_once(office):
+    more = ":Stationery owl:equivalentClass [ owl:unionOf (:Pen :Pencil) ] . :Pencil rdfs:subClassOf :Pen ."
+    more += " :Nib rdfs:subClassOf :Pen . :Stationery rdfs:subClassOf :Equipment ."
+    lines = Tree(kgcrawl.check(office(more)).concepts).lines(everything=True)
+    assert [line.strip() for line in lines].count("nib") == 1
+
+
 def test_what_cannot_be_crawled_with_is_refused(office):
     assert "Did you mean 'pencil'" in command.refusal("check", office(), "--focus", "pencill")

@@ -12,14 +12,14 @@ _SECONDS = 1.0  # and so about the most that a power cut loses
 
 @contextmanager
 def flushing(record: Record) -> Iterator[None]:
-    done = threading.Event()
+    path, done = record.folder / RECORD_FILE, threading.Event()
 
     def flush() -> None:
         # What fails here fails for the writer too, who reports it.
-        with suppress(sqlite3.Error), closing(sqlite3.connect(record.folder / RECORD_FILE)) as db:
+        with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as db, closing(sqlite3.connect(path)) as reader:
             db.execute("PRAGMA synchronous = NORMAL")
             while not done.wait(_SECONDS):
-                db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+                move_log(db, reader)
 
     thread = threading.Thread(target=flush, name="kgcrawl-flush", daemon=True)
     thread.start()
@@ -28,3 +28,14 @@ def flushing(record: Record) -> Iterator[None]:
     finally:
         done.set()
         thread.join()
+
+
+def move_log(db: sqlite3.Connection, reader: sqlite3.Connection) -> None:
+    """Before 3.51.3, SQLite corrupts a database whose writer restarts the log just as a checkpoint begins.
+
+    An open read prevents that: either the log cannot be restarted, or it is all moved and the checkpoint does nothing.
+    """
+    reader.execute("BEGIN")
+    with reader:
+        reader.execute("PRAGMA schema_version").fetchall()
+        db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()

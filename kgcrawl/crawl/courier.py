@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import suppress
 from itertools import count
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import NamedTuple, Self
 
@@ -15,6 +16,7 @@ from kgcrawl.errors import CrawlError
 from kgcrawl.processes.child import Child
 from kgcrawl.processes.messages import packed, receive, send
 from kgcrawl.settings import Settings
+from kgcrawl.store.inbox import kept_in
 from kgcrawl.web.limits import Limits
 from kgcrawl.web.reasons import Reason
 from kgcrawl.web.response import Failure
@@ -123,13 +125,19 @@ class Courier:
         self._news.put(_Ended(how) if ready else _no_start(how))
 
     def _start_again(self, how: str) -> list[Answer]:
-        """What was in flight has failed, and is tried again like any broken request."""
+        """What was in flight has failed, and is tried again like any broken request. What is in the inbox goes on."""
         self._child.release()
-        self._in_inbox.clear()
+        lost, safe = self._out, self._in_inbox
+        self._out, self._in_inbox = {}, set()
         self._start()
         self._send(self._logins)
-        lost, self._out = self._out.values(), {}
-        return [_broken_off(request, f"the process that fetches was lost: {how}") for request in lost]
+        for ticket in sorted(safe):
+            request = lost[ticket]
+            # Only once, since the response itself may be what ends the process.
+            if request.file and not request.response and (response := kept_in(Path(request.file))):
+                self.fetch(lost.pop(ticket)._replace(response=response))
+        self.flush()
+        return [_broken_off(request, f"the process that fetches was lost: {how}") for request in lost.values()]
 
 
 def _broken_off(request: Request, detail: str) -> Answer:

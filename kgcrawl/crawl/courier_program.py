@@ -1,6 +1,7 @@
 """The program of the courier's process: it carries requests to servers, and responses to the analysts, on threads."""
 
 import os
+import signal
 import threading
 import time
 import traceback
@@ -24,6 +25,7 @@ from kgcrawl.web.urls import origin
 
 def serve() -> NoReturn:
     """The pipe closes however the coordinator ends. No thread is waited for: one may be stuck in a name look-up."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a service manager sends it to all; the coordinator decides
     requests, answers = pipes_to_parent()
     settings, limits = receive(requests)
     errands = _Errands(settings, limits, answers)

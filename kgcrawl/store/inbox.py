@@ -27,7 +27,7 @@ class Inbox:
         self._left: dict[str, tuple[str, Response]] = {}  # by an earlier run
         self._names = count()
         for path in self._folder.glob("[0-9]*"):
-            if (response := _read(path)) and response.url not in self._left:
+            if (response := kept_in(path)) and response.url not in self._left:
                 self._left[response.url] = str(path), response
             else:
                 self._free.append(str(path))
@@ -76,7 +76,7 @@ def _without_truncating(path: str, flags: int) -> int:
     return os.open(path, flags & ~os.O_TRUNC, 0o666)
 
 
-def _read(path: Path) -> Response | None:
+def kept_in(path: Path) -> Response | None:
     """None if it was not written whole."""
     try:
         stored = path.read_bytes()

@@ -175,6 +175,32 @@ def test_responses_that_wait_to_be_recorded_hold_no_connection_and_survive_a_kil
     assert not (tmp_path / "inbox").exists()
 
 
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_responses_in_the_inbox_outlast_a_signal_to_the_courier(tmp_path, number):
+    """A service manager sends SIGTERM to every process; a lack of memory kills one."""
+    pages, options = tree(200), ("--concurrency", 4, "--per-host", 16, "--workers", 1)
+
+    def answer(request):
+        if len(site.visits) == 150:
+            workers_of(psutil.Process(process.pid))[0].suspend()
+        return pages.get(request.path, "")
+
+    with Site(fallback=answer) as site:
+        with started("run", ONTOLOGY, site.url("/0"), "--out", tmp_path, *QUICK, *options) as process:
+            eventually(lambda: len(asked(site)) > 140)
+            eventually(lambda: len(asked(site)) - sql(tmp_path, "SELECT count(*) FROM pages")[0][0] == 7)
+            time.sleep(0.2)  # for the last response to reach the inbox
+            (courier,) = workers_of(psutil.Process(process.pid), "kgcrawl.crawl.courier_program")
+            courier.send_signal(number)
+            if number == signal.SIGTERM:
+                assert_stopped_cleanly(process, number)
+            else:
+                assert process.wait(60) == 0
+        result = crawl(tmp_path, site.url("/0"))
+    assert len(by_path(result, site)) == 200
+    assert len(asked(site)) <= 204
+
+
 def test_a_courier_killed_from_outside_costs_no_page(tmp_path):
     def kill_the_courier_once(request):
         if asked(site).count("/fatal") == 1:

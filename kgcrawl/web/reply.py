@@ -13,10 +13,10 @@ from kgcrawl.web.reasons import Reason
 
 HEAD_BYTES = 256 * 1024
 _HEADERS_KEPT = 99
-_STATUS = re.compile(r"HTTP/(1\.\d+|0\.9)\s+([1-9]\d\d)(?!\S)", re.ASCII)
+_STATUS = re.compile(r"HTTP/(1\.\S*|0\.9)\s+([1-9]\d\d)(?![!-~])", re.ASCII)
 _HEADER = re.compile(r"([!-9;-~]+)[ \t]*:([^\r\n]*)")
 _INTERIM = re.compile(rb"HTTP/\S+ +1(?!01)\d\d")
-_LENGTH = re.compile(r"[0-9]{1,18}")
+_LENGTH = re.compile(r"[0-9]{1,100}")
 
 Header = tuple[str, str]
 
@@ -28,7 +28,7 @@ class Reply(http.client.HTTPResponse):
         if not self.fp.peek(1):
             raise FetchError(Reason.CONNECTION_FAILED, "the server closed the connection without an answer", True)
         exchange.answered = True
-        first, *lines = [line.decode("latin-1") for line in _head_lines(self.fp)]
+        first, *lines = [line.decode("latin-1").replace("\0", " ") for line in _head_lines(self.fp)]
         if not (start := _STATUS.match(first)):
             raise _invalid()
         self.status, self.fields = int(start[2]), _well_formed(lines)

@@ -62,8 +62,10 @@ def test_bodies_are_decompressed(coding, body):
         b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n" + OK + b"\r\nok",
         OK + b"no colon\r\nBad Name: 1\r\nContent-Length : 2\r\n\r\nok and more",
         OK + b"Set-Cookie: a=1\r\n" * 150 + b"Content-Length: 2\r\n\r\nok and more",
+        b"HTTP/1.x 200\xa0OK\r\n\r\nok",
+        OK + b"Content-Type: application/pdf\0\r\n\r\nok",
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_what_a_browser_accepts_is_accepted(sent):
     response = fetch(raw(sent))
@@ -133,6 +135,10 @@ def test_the_size_limit_is_exact(headers):
 def test_an_endless_response_is_refused(start, repeated):
     failure = fetch(raw(start, repeated), response_bytes=2**20)
     assert (failure.reason, failure.retry) == (Reason.TOO_LARGE, False)
+
+
+def test_a_stated_length_of_many_digits_is_too_large():
+    assert fetch(raw(OK + b"Content-Length: " + b"9" * 25 + b"\r\n\r\n")).reason is Reason.TOO_LARGE
 
 
 def test_a_negative_chunk_size_does_not_lift_the_limit():

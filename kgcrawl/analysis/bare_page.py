@@ -4,6 +4,7 @@ trafilatura's rules find nothing to go by there. It searches the page several ti
 and tables, losing headings, lists and loose text. The landmarks and the links say all that can be known.
 """
 
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
@@ -14,7 +15,7 @@ from kgcrawl.analysis.strings import tidy_lines
 from kgcrawl.analysis.visible import SUBHEADINGS, Stretch, Visible
 
 _OF_A_TEMPLATE = (
-    "div,section,form,button,dialog,noscript,article~article,"
+    "div,section,form,button,label,dialog,noscript,applet,audio,canvas,object,video,article~article,"
     "[class],[role],[style],[hidden],[aria-hidden],[id]:not(a,h1,h2,h3,h4,h5,h6)"
 )
 _FURNITURE = ("aside", "footer", "nav")
@@ -24,6 +25,7 @@ _LONG_LINK = 100  # characters; links this long are the entries of a catalogue
 _SEPARATOR = 4  # characters beside each link of a menu, as in "] [ "
 _LINKED_TO_PLAIN = 4  # the least for a line of a menu, its separators aside
 _LINK = "\0"
+_SENTENCE_ENDS = tuple(".!?。！？")
 
 
 def is_bare(tree: LexborHTMLParser) -> bool:
@@ -41,13 +43,14 @@ def bare_text(visible: Visible) -> str:
         first = before if before in headings else first  # a menu takes its heading with it
         lines[first : last + 1] = [""] * (last + 1 - first)
     text = tidy_lines("\n".join(lines))
-    return text if len(text) >= _ENOUGH else ""
+    return unicodedata.normalize("NFC", text) if len(text) >= _ENOUGH else ""
 
 
 def _leave_furniture_out(lines: list[str], starts: list[int], visible: Visible) -> None:
     """And all that is outside the page's frame."""
     frame = _frame(visible)
-    unwanted = [part[1:] for part in _outermost(part for part in visible.landmarks if _is_furniture(part, frame))]
+    furniture = (part for part in visible.landmarks if _is_furniture(part, frame, len(visible.text)))
+    unwanted = [part[1:] for part in _outermost(furniture)]
     if frame:
         unwanted += [(0, frame.start - 1), (frame.end + 1, len(visible.text))]
     for start, end in unwanted:
@@ -64,11 +67,18 @@ def _frame(visible: Visible) -> Stretch | None:
     return None
 
 
-def _is_furniture(part: Stretch, frame: Stretch | None) -> bool:
+def _is_furniture(part: Stretch, frame: Stretch | None, page_length: int) -> bool:
     """A <header> inside the frame is the article's own. An unclosed <nav> may hold the whole frame."""
     if frame is None:
-        return part.node.tag in (*_FURNITURE, "header")
+        return part.node.tag in _FURNITURE or _is_masthead(part, page_length)
     return part.node.tag in _FURNITURE and part.start > frame.start
+
+
+def _is_masthead(part: Stretch, page_length: int) -> bool:
+    """Not the <header> of an article, nor one that was left open and so holds most of the page."""
+    if part.node.tag != "header" or 2 * (part.end - part.start) > page_length:
+        return False
+    return part.node.parent is None or part.node.parent.tag != "article"
 
 
 def _unlinked(visible: Visible) -> str:
@@ -107,4 +117,10 @@ def _menus(lines: list[str], unlinked: list[str]) -> Iterator[tuple[int, int]]:
 def _is_links_alone(line: str, unlinked: str) -> bool:
     links = unlinked.count(_LINK)
     plain = len(unlinked) - links
-    return _LINKED_TO_PLAIN * (plain - _SEPARATOR * links) < len(line) - plain < _LONG_LINK * links
+    is_mostly_links = _LINKED_TO_PLAIN * (plain - _SEPARATOR * links) < len(line) - plain < _LONG_LINK * links
+    return is_mostly_links and not _is_sentence(unlinked)
+
+
+def _is_sentence(unlinked: str) -> bool:
+    """The words between its links can be as short as a menu's separators, above all in Chinese."""
+    return unlinked.rstrip().endswith(_SENTENCE_ENDS) and any(map(str.isalpha, unlinked))

@@ -46,6 +46,30 @@ def test_an_articles_own_header_is_kept():
     assert lines(f"<header>The site</header><article><header>Compilers</header>{ARTICLE}") == ["Compilers", *SENTENCES]
 
 
+def test_the_headers_of_listed_articles_are_kept():
+    posts = "".join(f"<li><article><header>{title}</header>{ARTICLE}</article>" for title in ("One", "Two"))
+    assert lines(f"<header>The site</header><ul>{posts}</ul>") == ["One", *SENTENCES, "Two", *SENTENCES]
+
+
+def test_a_header_left_open_does_not_take_the_page_with_it():
+    assert lines(f"{ARTICLE}<header><nav>Menu</nav>{ARTICLE * 2}") == SENTENCES * 3
+
+
+@pytest.mark.parametrize("sentence", ["[Lisp] is a [language] by [McCarthy].", "[北京]是[中国]的[首都]。"])
+def test_a_sentence_full_of_links_is_no_menu(sentence):
+    linked = sentence.replace("[", "<a href=/x>").replace("]", "</a>")
+    assert lines(f"{ARTICLE}<p>{linked}</p>{BAR}") == [*SENTENCES, sentence.replace("[", "").replace("]", "")]
+
+
+def test_accents_are_composed():
+    assert lines(f"<p>Un cafe\u0301</p>{ARTICLE}")[0] == "Un caf\u00e9"
+
+
+@pytest.mark.parametrize("tag", ["applet", "audio", "canvas", "object", "video"])
+def test_what_stands_in_for_a_player_is_left_out(tag):
+    assert lines(f"{ARTICLE}<{tag}>Your browser cannot show this.</{tag}>") == SENTENCES
+
+
 def test_a_frame_with_little_in_it_is_no_frame():
     assert lines(f"<article>A teaser</article>{ARTICLE}") == ["A teaser", *SENTENCES]
 

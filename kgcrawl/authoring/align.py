@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from kgcrawl.authoring.owl_files import check_output, header, serialised
+from kgcrawl.authoring.owl_files import check_output, header, serialised, write_file
 from kgcrawl.authoring.sssom import mapping_table
 from kgcrawl.errors import ExportError, HowNetError, OntologyError
 from kgcrawl.export.catalog import write_catalog
@@ -16,16 +16,14 @@ from kgcrawl.ontology.graph import OWL, RDFS, TYPE, XSD, Literal, Triple, is_bla
 from kgcrawl.ontology.imports import Closure, Document, alignment_paths, read_closure
 from kgcrawl.ontology.loading import load_ontology, ontology_path
 from kgcrawl.ontology.proposals import ALIGNMENT, BORROWED, NOTE, PROPERTY, PROPOSED, RECORD, SOURCE, TARGET, digest
-from kgcrawl.paths import bundled, replacing
+from kgcrawl.ontology.steering import TERMS
+from kgcrawl.paths import bundled
 from kgcrawl.topic.building import build_topic
 from kgcrawl.topic.model import ChosenSense, Topic
 from kgcrawl.topic.senses import DOUBTFUL
 from kgcrawl.vocabulary import KG
 
-_TERMS = (
-    *("focus", "exclude", "weight", "seed", "sense", "notSense"),
-    *("proposedSense", "proposalNote", "proposalConfidence", "alternativeSense", "concept", "sememe"),
-)
+_TERMS = (*TERMS, "proposedSense", "proposalNote", "proposalConfidence", "alternativeSense", "concept", "sememe")
 _ALTERNATIVES_IN_NOTE = 5
 
 
@@ -54,14 +52,15 @@ def align(ontology: str | Path, out: str | Path | None = None, hownet: str | Non
     topic = build_topic(load_ontology(original.path, alignment=earlier.path if earlier else None), dictionary)
     iri = ALIGNMENT + quote(original.iri, safe="")
     triples = [*header(iri, original.iri), *_kept(earlier, iri)]
-    triples += [*_declarations(topic, triples), *_proposals(topic)]
+    triples += list(_declarations(topic, triples))
+    triples += [triple for proposal in _proposals(topic) for triple in _proposal_triples(*proposal)]
     data = serialised(triples, _TERMS, target, topic.ontology.prefixes)
     table = target.with_name(f"{target.stem}.sssom.tsv")
     write_catalog(target.parent, {**topic.ontology.documents, iri: target})
     if target.exists() and earlier and earlier.is_corrected and target.read_bytes() != data:
         shutil.copy2(target, target.with_name(f"{target.name}.bak"))
-    _write(target, data)
-    _write(table, mapping_table(topic, iri).encode(errors="replace"))
+    write_file(target, data)
+    write_file(table, mapping_table(topic, iri).encode(errors="replace"))
     found_by_run = target.resolve() in alignment_paths(original.path)
     return _summary(topic, target, table, found_by_run)
 
@@ -122,14 +121,14 @@ def _declarations(topic: Topic, kept: list[Triple]) -> Iterator[Triple]:
             yield iri, TYPE, OWL + ("NamedIndividual" if concept.is_thesaurus_term else "Class")
 
 
-def _proposals(topic: Topic) -> Iterator[Triple]:
+def _proposals(topic: Topic) -> Iterator[tuple[str, list[ChosenSense]]]:
+    """A concept with its senses of one definition, which several of its names may have."""
     for concept, senses in topic.senses.items():
         for definition in dict.fromkeys(sense.definition for sense in senses if not sense.pinned):
-            yield from _proposal(concept, [sense for sense in senses if sense.definition == definition])
+            yield concept, [sense for sense in senses if sense.definition == definition]
 
 
-def _proposal(concept: str, senses: list[ChosenSense]) -> Iterator[Triple]:
-    """One definition, which several of the concept's names may have."""
+def _proposal_triples(concept: str, senses: list[ChosenSense]) -> Iterator[Triple]:
     best = max(senses, key=lambda sense: sense.confidence)
     key, value = f"{digest(concept)}{digest(concept[::-1])}-{digest(best.definition)}", Literal(best.definition)
     alternatives = dict(sorted((pair for sense in senses for pair in sense.alternatives), key=lambda pair: -pair[1]))
@@ -147,23 +146,14 @@ def _proposal(concept: str, senses: list[ChosenSense]) -> Iterator[Triple]:
     yield from ((record, KG + "alternativeSense", Literal(other)) for other in alternatives)
 
 
-def _write(path: Path, data: bytes) -> None:
-    with replacing(path.resolve()) as scratch:
-        scratch.write_bytes(data)
-
-
 def _summary(topic: Topic, file: Path, table: Path, found_by_run: bool) -> Alignment:
-    confidences: dict[tuple[str, str], float] = {}
-    for concept, senses in topic.senses.items():
-        for sense in sorted(senses, key=lambda sense: sense.confidence):
-            if not sense.pinned:
-                confidences[concept, sense.definition] = sense.confidence
+    confidences = [max(sense.confidence for sense in senses) for _, senses in _proposals(topic)]
     return Alignment(
         file=file,
         table=table,
         concepts=len(topic.ontology.concepts),
         proposed=len(confidences),
-        doubtful=sum(confidence < DOUBTFUL for confidence in confidences.values()),
+        doubtful=sum(confidence < DOUBTFUL for confidence in confidences),
         corrected=sum(bool(concept.senses or concept.not_senses) for concept in topic.ontology.concepts.values()),
         found_by_run=found_by_run,
         notes=tuple(note for note in topic.ontology.notes if not note.startswith("The corrections in")),

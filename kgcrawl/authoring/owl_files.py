@@ -1,6 +1,5 @@
 """Write an OWL file that imports the user's ontology."""
 
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -10,12 +9,12 @@ from pyoxigraph import RdfFormat
 from kgcrawl.errors import ExportError
 from kgcrawl.export.catalog import CATALOG_FILE
 from kgcrawl.export.owl import declarations
-from kgcrawl.ontology.graph import OWL, TYPE, Literal, Term, Triple, is_blank
+from kgcrawl.ontology.graph import OWL, TYPE, Literal, Term, Triple, fit_for_xml, is_blank
+from kgcrawl.paths import replacing
 from kgcrawl.rdf import turtle
 from kgcrawl.vocabulary import KG, PREFIXES
 
 _FORMATS = {".ttl": RdfFormat.TURTLE, ".n3": RdfFormat.TURTLE, ".nt": RdfFormat.N_TRIPLES, ".jsonld": RdfFormat.JSON_LD}
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def check_output(path: Path) -> None:
@@ -23,6 +22,11 @@ def check_output(path: Path) -> None:
         raise ExportError(f"{path} is {'a folder' if path.is_dir() else 'a catalog'}; give --out the name of a file")
     if not path.parent.is_dir():
         raise ExportError(f"there is no folder {path.parent}; make it, or give --out another place")
+
+
+def write_file(path: Path, data: bytes) -> None:
+    with replacing(path.resolve()) as scratch:
+        scratch.write_bytes(data)
 
 
 def header(iri: str, imported: str) -> list[Triple]:
@@ -58,7 +62,7 @@ def _node(term: str) -> pyoxigraph.NamedNode | pyoxigraph.BlankNode:
 def _value(term: Term) -> pyoxigraph.NamedNode | pyoxigraph.BlankNode | pyoxigraph.Literal:
     if not isinstance(term, Literal):
         return _node(term)
-    text = _NOT_IN_XML.sub(" ", term.text)
+    text = fit_for_xml(term.text)
     if not term.language:
         return pyoxigraph.Literal(text, datatype=_named(term.datatype) if term.datatype else None)
     try:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import count
 from urllib.parse import quote
 
-from kgcrawl.ontology.model import Concept, local_name
+from kgcrawl.ontology.model import Concept, namespace_of
 from kgcrawl.rdf.spreadsheet import safe_cell
 from kgcrawl.topic.model import ChosenSense, Topic
 from kgcrawl.version import __version__
@@ -56,7 +56,7 @@ def _metadata(iri: str, prefixes: dict[str, str]) -> list[str]:
 
 
 def _namespace(iri: str) -> str:
-    return iri[: iri.rfind(local_name(iri))] or iri
+    return namespace_of(iri) or iri
 
 
 def _namespaces(topic: Topic) -> dict[str, str]:

@@ -7,14 +7,13 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
-from kgcrawl.authoring.owl_files import check_output, header, serialised
+from kgcrawl.authoring.owl_files import check_output, header, serialised, write_file
 from kgcrawl.authoring.suggest import Suggestion
 from kgcrawl.errors import ExportError
 from kgcrawl.export.catalog import write_catalog
 from kgcrawl.ontology.graph import OWL, RDFS, SKOS, SUBCLASS, TYPE, Literal, Triple
 from kgcrawl.ontology.model import Ontology
 from kgcrawl.ontology.proposals import SUGGESTIONS
-from kgcrawl.paths import replacing
 from kgcrawl.web.urls import as_iri
 
 _SEAL = re.compile(rb"(?:<!--|#) kgcrawl suggest (\w+)(?: -->)?\s*\Z")
@@ -48,8 +47,7 @@ def write_suggestions(suggestions: Sequence[Suggestion], ontology: Ontology, pat
         comment = b"<!-- kgcrawl suggest %s -->\n" if data.startswith(b"<?xml") else b"# kgcrawl suggest %s\n"
         data += comment % _digest(data)
     write_catalog(path.parent, {**ontology.documents, iri: path})
-    with replacing(path.resolve()) as scratch:
-        scratch.write_bytes(data)
+    write_file(path, data)
 
 
 def _digest(data: bytes) -> bytes:

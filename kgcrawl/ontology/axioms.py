@@ -1,6 +1,5 @@
 """The logical part of an ontology, cleaned for the reasoner, and the weaker parts to fall back on."""
 
-import re
 from collections.abc import Iterable, Iterator
 from xml.sax.saxutils import escape, quoteattr
 
@@ -19,6 +18,7 @@ from kgcrawl.ontology.graph import (
     Literal,
     Term,
     Triple,
+    fit_for_xml,
     is_blank,
     named,
 )
@@ -48,7 +48,6 @@ _SCHEMA_GROUPS = _in(OWL, "AllDisjointClasses AllDisjointProperties")
 _EXTREMES = _in(OWL, "Thing Nothing")
 _ANNOTATIONS = _in(RDFS, "label comment seeAlso isDefinedBy") | _in(OWL, "deprecated versionInfo imports")
 _RELAXED = {SUBCLASS, EQUIVALENT, SUBPROPERTY, OWL + "equivalentProperty", OWL + "disjointUnionOf", *_SET_OPERATORS}
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 ALIAS = "urn:kgcrawl:reasoner#e"
 
 
@@ -198,4 +197,4 @@ def _literal(value: Literal) -> str:
     datatype = value.datatype or XSD + "string"
     kind = f"xml:lang={quoteattr(value.language)}" if value.language else f"rdf:datatype={quoteattr(datatype)}"
     text = value.text if datatype in (XSD + "string", RDF + "PlainLiteral") else value.text.strip()
-    return f"{kind}>{escape(_NOT_IN_XML.sub(' ', text))}"
+    return f"{kind}>{escape(fit_for_xml(text))}"

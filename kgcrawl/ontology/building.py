@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from urllib.parse import unquote
 
 from kgcrawl.errors import OntologyError
 from kgcrawl.ontology.graph import OWL, Graph
 from kgcrawl.ontology.hierarchy import reachable
 from kgcrawl.ontology.imports import CATALOG, VOCABULARY, Closure, Document
-from kgcrawl.ontology.model import Concept, Ontology, digest_of, local_name
+from kgcrawl.ontology.model import Concept, Ontology, digest_of, namespace_of, readable_name
 from kgcrawl.ontology.names import Naming
 from kgcrawl.ontology.proposals import ALIGNMENT, SUGGESTIONS
 from kgcrawl.ontology.reasoning import Outcome, classify
@@ -114,7 +113,7 @@ def _prefixes(main: Document, documents: list[Document], own: Collection[str]) -
         for name, namespace in document.prefixes.items():
             if _PREFIX_NAME.fullmatch(name) and ":" in namespace:
                 prefixes.setdefault(name, clean_iri(namespace))
-    counts = Counter(iri[: iri.rfind(local_name(iri))] for iri in sorted(own))
+    counts = Counter(map(namespace_of, sorted(own)))
     default = main.prefixes.get("", "")
     return {"": default if default in counts else counts.most_common(1)[0][0], **dict(sorted(prefixes.items()))}
 
@@ -136,5 +135,5 @@ def _why_empty(closure: Closure, outcome: Outcome) -> str:
 
 
 def _listing(iris: tuple[str, ...], most: int = 20) -> str:
-    names = ", ".join(unquote(local_name(iri)) for iri in iris[:most])
+    names = ", ".join(map(readable_name, iris[:most]))
     return names if len(iris) <= most else f"{names} and {len(iris) - most} more"

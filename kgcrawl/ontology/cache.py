@@ -6,11 +6,10 @@ import os
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 from kgcrawl.errors import OntologyError
-from kgcrawl.paths import cache_folder, replacing
+from kgcrawl.paths import cache_folder, code_digest, replacing
 
 MAX_BYTES = 256 * 2**20
 ENDINGS = (
@@ -100,13 +99,7 @@ def remember(key: str, entry: Entry) -> None:
 
 
 def _path(key: str) -> Path:
-    return cache_folder("ontologies") / f"{fingerprint(_code_stamp(), key)[:40]}.jsonl"
-
-
-@cache
-def _code_stamp() -> str:
-    """Other code may read the same file differently."""
-    return fingerprint(*(_stamp(path) for path in sorted(Path(__file__).parent.glob("*.py"))))
+    return cache_folder("ontologies") / f"{fingerprint(code_digest('ontology'), key)[:40]}.jsonl"
 
 
 def _stamp(path: Path) -> tuple[str, int, int]:

@@ -1,5 +1,6 @@
 """A small index of triples, in the order read, and the names of the vocabularies that ontologies are written in."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -40,6 +41,10 @@ def is_blank(term: Term) -> bool:
 
 def named(terms: Iterable[Term]) -> list[str]:
     return [term for term in terms if isinstance(term, str) and not term.startswith("_:")]
+
+
+def fit_for_xml(text: str) -> str:
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
 class Graph:

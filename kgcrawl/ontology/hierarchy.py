@@ -5,10 +5,9 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from kgcrawl.errors import OntologyError
-from kgcrawl.ontology.model import Concept, Ontology, local_name
+from kgcrawl.ontology.model import Concept, Ontology, local_name, readable_name
 
 _SOURCES_BY_STRENGTH = (("label", "iri"), ("synonym",), ("related", "individual"))
 
@@ -68,30 +67,6 @@ class Hierarchy:
         """These concepts and all below them."""
         return reachable(iris, self._down.__getitem__)
 
-    def roots(self) -> list[str]:
-        """The concepts with nothing strictly above them. Every concept is one of these or below one."""
-        roots = [iri for iri, parents in self._up.items() if not parents]
-        settled = set(self.subtrees(roots))
-        for iri in self._finishing_order(settled)[::-1]:
-            if iri not in settled:  # only a cycle at the top is left, and all of it is above this member
-                roots += reachable([iri], self._up.__getitem__)
-                settled.update(reachable([iri], lambda node: (c for c in self._down[node] if c not in settled)))
-        return sorted(roots)
-
-    def _finishing_order(self, skipped: set[str]) -> list[str]:
-        """Depth first and downwards, so that what comes last is at the top."""
-        order: list[str] = []
-        seen = set(skipped)
-        stack = [(iri, False) for iri in self._up]
-        while stack:
-            iri, finished = stack.pop()
-            if finished:
-                order.append(iri)
-            elif iri not in seen:
-                seen.add(iri)
-                stack += [(iri, True), *((child, False) for child in self._down[iri])]
-        return order
-
     def path_up(self, iri: str, targets: Collection[str]) -> list[Step]:
         """The shortest way up to any target: empty if `iri` is one, or is below none."""
         arrivals: dict[str, Step | None] = {iri: None}
@@ -130,7 +105,7 @@ class Hierarchy:
 
     def _advice(self, name: str) -> str:
         wanted = {_fold(name), _fold(local_name(name))}
-        if any(_fold(unquote(local_name(iri))) in wanted for iri in self.ontology.unsatisfiable):
+        if any(_fold(readable_name(iri)) in wanted for iri in self.ontology.unsatisfiable):
             return "That class is unsatisfiable; mend its axioms."
         spellings = {_fold(n.text): n.text for concept in self.ontology.concepts.values() for n in concept.names}
         near = get_close_matches(_fold(local_name(name)), spellings, n=3, cutoff=0.6)
@@ -142,7 +117,7 @@ class Hierarchy:
 def _spellings(concept: Concept, sources: tuple[str, ...]) -> list[str]:
     texts = [name.text for name in concept.names if name.source in sources]
     if "iri" in sources:
-        local = unquote(local_name(concept.iri))
+        local = readable_name(concept.iri)
         texts += [concept.iri, concept.label, local, local.replace("_", ":")]  # the last is how OBO writes an id
     return texts
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field, replace
 from typing import Any
+from urllib.parse import unquote
 
 from kgcrawl.errors import OntologyError
 
@@ -75,6 +76,15 @@ def local_name(iri: str) -> str:
     trimmed = iri.rstrip("/#")
     cut = max(trimmed.rfind("#"), trimmed.rfind("/"))
     return trimmed[(cut if cut >= 0 else trimmed.rfind(":")) + 1 :]
+
+
+def namespace_of(iri: str) -> str:
+    return iri[: iri.rfind(local_name(iri))]
+
+
+def readable_name(iri: str) -> str:
+    """The local name without its percent-escapes."""
+    return unquote(local_name(iri))
 
 
 def digest_of(concepts: dict[str, Concept], location: str = "") -> str:

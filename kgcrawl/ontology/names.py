@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from urllib.parse import unquote
 
 from kgcrawl.ontology.graph import (
     DC,
@@ -21,7 +20,7 @@ from kgcrawl.ontology.graph import (
     named,
 )
 from kgcrawl.ontology.hierarchy import reachable
-from kgcrawl.ontology.model import Name, local_name
+from kgcrawl.ontology.model import Name, readable_name
 
 _PREFERRED = (SKOS + "prefLabel", SKOSXL + "prefLabel")
 _SOURCE_OF = {
@@ -68,7 +67,7 @@ class Naming:
 
     def _source_of(self, predicate: str) -> str | None:
         lineage = reachable([predicate], lambda child: named(self._graph.values(child, SUBPROPERTY)))
-        if predicate not in _SOURCE_OF and _HOME_MADE_SYNONYM.fullmatch(unquote(local_name(predicate))):
+        if predicate not in _SOURCE_OF and _HOME_MADE_SYNONYM.fullmatch(readable_name(predicate)):
             return "synonym"
         return next((_SOURCE_OF[known] for known in lineage if known in _SOURCE_OF), None)
 
@@ -87,7 +86,7 @@ class Naming:
     def label(self, iri: str) -> str:
         """What to display: English before Chinese, and the IRI's words before a label in a third language."""
         preferred = self._texts(iri, _PREFERRED, "label")
-        local = _squeezed(unquote(local_name(iri)))
+        local = _squeezed(readable_name(iri))
 
         def rank(name: Name) -> tuple[object, ...]:
             readable = name.language in _LANGUAGE_ORDER
@@ -95,7 +94,7 @@ class Naming:
             return *order, name not in preferred, _squeezed(name.text) != local, name
 
         names = [name for name in self._names(iri, proper=False) if name.source in ("label", "iri")]
-        return min(names, key=rank).text if names else _tidy(unquote(local_name(iri))) or iri
+        return min(names, key=rank).text if names else _tidy(readable_name(iri)) or iri
 
     def description(self, iri: str) -> str:
         for predicate in _DESCRIPTIONS:
@@ -108,7 +107,7 @@ class Naming:
         names = [name for p in predicates for name in self._texts(iri, [p], self._sources[p])]
         if not any(name.source == "label" for name in names):
             names += self._texts(iri, _TITLES, "label")
-        local = _tidy(unquote(local_name(iri)))
+        local = _tidy(readable_name(iri))
         if _is_opaque(local) and not _DESIGNATION.fullmatch(local):
             names = [name for name in names if name.text != local]
         if _needs_iri([name for name in names if name.source == "label"], local):

@@ -2,7 +2,7 @@
 
 from kgcrawl.ontology.graph import OWL, RDF, RDFS, RESERVED, SUBPROPERTY, TYPE, XSD, Graph, Literal, Term, named
 from kgcrawl.ontology.hierarchy import reachable
-from kgcrawl.ontology.taxonomy import edges
+from kgcrawl.ontology.taxonomy import edges, named_pairs
 
 _OBJECT, _DATA = OWL + "ObjectProperty", OWL + "DatatypeProperty"
 _ONLY_OF_OBJECTS = [f"{OWL}{kind}Property" for kind in ("Transitive", "Symmetric", "Asymmetric", "Reflexive")]
@@ -18,7 +18,7 @@ def property_kinds(graph: Graph) -> dict[str, str]:
     for iri, examples in _uses(graph).items():
         if iri not in kinds and iri not in annotations:
             kinds[iri] = _DATA if any(_is_data(graph, example) for example in examples) else _OBJECT
-    related = [both for pair in graph.pairs(SUBPROPERTY, OWL + "equivalentProperty") if len(both := named(pair)) == 2]
+    related = named_pairs(graph.pairs(SUBPROPERTY, OWL + "equivalentProperty"))
     relatives = edges(pair for a, b in related if annotations.isdisjoint((a, b)) for pair in ((a, b), (b, a)))
     for kind in (_OBJECT, _DATA):
         known = [iri for iri in kinds if kinds[iri] == kind and not iri.startswith(RESERVED)]

@@ -4,14 +4,13 @@ import json
 import re
 import time
 from dataclasses import dataclass, field
-from urllib.parse import unquote
 
 from kgcrawl.ontology.axioms import ALIAS, Axioms
 from kgcrawl.ontology.cache import Entry, fingerprint, recall, remember
 from kgcrawl.ontology.conflicts import conflicting_entities
 from kgcrawl.ontology.graph import OWL, Graph, Triple
 from kgcrawl.ontology.hermit import BrokenError, InconsistentError, OutOfTimeError, ReasonerError, Statement, classified
-from kgcrawl.ontology.model import local_name
+from kgcrawl.ontology.model import readable_name
 from kgcrawl.ontology.taxonomy import Taxonomy, edges
 
 _RETRY_AFTER = 24 * 3600
@@ -116,7 +115,7 @@ def _explanation(axioms: Axioms, inconsistent: list[Triple], deadline: float) ->
 
 
 def _with_names(note: str, axioms: Axioms) -> str:
-    return re.sub(ALIAS + r"\d+", lambda m: unquote(local_name(axioms.iris.get(m[0], m[0]))), note)
+    return re.sub(ALIAS + r"\d+", lambda m: readable_name(axioms.iris.get(m[0], m[0])), note)
 
 
 def _taxonomy(results: list[Statement], iris: dict[str, str]) -> tuple[Taxonomy, tuple[str, ...]]:

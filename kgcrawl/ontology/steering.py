@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from kgcrawl.errors import OntologyError
 from kgcrawl.ontology.graph import Graph, Literal, Term, is_blank
-from kgcrawl.ontology.model import Concept, local_name
+from kgcrawl.ontology.model import Concept, readable_name
 from kgcrawl.vocabulary import KG
 
 TERMS = ("focus", "exclude", "weight", "seed", "sense", "notSense")
@@ -48,8 +48,10 @@ class Steering:
         lost = [iri for iri, term in strays if term == "focus" and self._single(iri, term, _truth)]
         why = "it is deprecated, unsatisfiable or not a class"
         if lost and not any(self._single(iri, "focus", _truth) for iri in self._bearers("focus") if iri in concepts):
-            raise OntologyError(f"The only kg:focus is on {local_name(lost[0])}, but {why}. Move the annotation.")
-        return [f"kg:{term} on {local_name(iri)} has no effect: {why}." for iri, term in strays] + self._misspellings()
+            raise OntologyError(f"The only kg:focus is on {readable_name(lost[0])}, but {why}. Move the annotation.")
+        return [
+            f"kg:{term} on {readable_name(iri)} has no effect: {why}." for iri, term in strays
+        ] + self._misspellings()
 
     def _misspellings(self) -> list[str]:
         used = {p.removeprefix(KG) for graph in self._graphs for p in graph.predicates() if p.startswith(KG)}
@@ -65,7 +67,7 @@ class Steering:
     def _all(self, iri: str, term: str) -> tuple[str, ...]:
         texts = {text_of(value) for graph in self._graphs for value in graph.values(iri, KG + term)}
         if "" in texts:
-            raise OntologyError(f"kg:{term} on {local_name(iri)} is empty. Give it a sense, or delete it.")
+            raise OntologyError(f"kg:{term} on {readable_name(iri)} is empty. Give it a sense, or delete it.")
         return tuple(sorted(texts))
 
     def _single(self, iri: str, term: str, read: Callable[[str], _Value]) -> _Value | None:
@@ -75,9 +77,9 @@ class Steering:
             try:
                 values.add(read(unicodedata.normalize("NFKC", text).strip("\"'“” ").lower()))
             except ValueError as error:
-                raise OntologyError(f"kg:{term} on {local_name(iri)} is {text[:60]!r}. Write {error}.") from error
+                raise OntologyError(f"kg:{term} on {readable_name(iri)} is {text[:60]!r}. Write {error}.") from error
         if len(values) > 1:
-            raise OntologyError(f"kg:{term} on {local_name(iri)} has {len(values)} different values. Keep one.")
+            raise OntologyError(f"kg:{term} on {readable_name(iri)} has {len(values)} different values. Keep one.")
         return next(iter(values), None)
 
 

@@ -85,21 +85,21 @@ def deprecated(graph: Graph) -> set[str]:
 
 
 def asserted_taxonomy(graph: Graph) -> Taxonomy:
-    same = _named_pairs(graph.pairs(EQUIVALENT, SKOS + "exactMatch"))
+    same = named_pairs(graph.pairs(EQUIVALENT, SKOS + "exactMatch"))
     definitions = [*graph.pairs(EQUIVALENT), *((value, key) for key, value in graph.pairs(EQUIVALENT))]
     definitions = [(iri, expression) for iri, expression in definitions if is_blank(expression)]
     parents = _conjunct_pairs(graph, [*graph.pairs(SUBCLASS, *_BROADER), *definitions, *_bare_intersections(graph)])
-    parents += [(child, parent) for parent, child in _named_pairs(graph.pairs(*_NARROWER))]
+    parents += [(child, parent) for parent, child in named_pairs(graph.pairs(*_NARROWER))]
     members = [(kind, member) for member, kind in _conjunct_pairs(graph, graph.pairs(TYPE))]
     enumerations = [*((iri, iri) for iri, _ in graph.pairs(OWL + "oneOf")), *definitions]
-    members += _named_pairs((iri, item) for iri, node in enumerations for item in graph.members(node, OWL + "oneOf"))
+    members += named_pairs((iri, item) for iri, node in enumerations for item in graph.members(node, OWL + "oneOf"))
     return Taxonomy(edges(parents), edges([*same, *((b, a) for a, b in same)]), edges(members))
 
 
 def thesaurus_concepts(graph: Graph) -> set[str]:
-    subclasses = edges((parent, child) for child, parent in _named_pairs(graph.pairs(SUBCLASS)))
+    subclasses = edges((parent, child) for child, parent in named_pairs(graph.pairs(SUBCLASS)))
     concepts = set(graph.typed(*reachable([SKOS + "Concept"], lambda kind: subclasses.get(kind, ()))))
-    concepts.update(iri for pair in _named_pairs(graph.pairs(*_BROADER[:2], *_NARROWER[:2])) for iri in pair)
+    concepts.update(iri for pair in named_pairs(graph.pairs(*_BROADER[:2], *_NARROWER[:2])) for iri in pair)
     concepts.update(iri for iri, _ in graph.pairs(SKOS + "topConceptOf"))
     return concepts | set(named(top for _, top in graph.pairs(SKOS + "hasTopConcept")))
 
@@ -134,5 +134,5 @@ def _conjunct_pairs(graph: Graph, pairs: Iterable[tuple[Term, Term]]) -> list[tu
     return [(iri, part) for key, value in pairs for iri in named([key]) for part in _conjuncts(graph, value)]
 
 
-def _named_pairs(pairs: Iterable[tuple[Term, Term]]) -> list[tuple[str, str]]:
+def named_pairs(pairs: Iterable[tuple[Term, Term]]) -> list[tuple[str, str]]:
     return [(both[0], both[1]) for pair in pairs if len(both := named(pair)) == 2]

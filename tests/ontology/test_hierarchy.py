@@ -32,15 +32,14 @@ def test_walks_agree_with_networkx_on_any_graph(edges):
     hierarchy = Hierarchy(ontology(**{node: {"parents": tuple(graph[node])} for node in graph}))
     for node in graph:
         assert set(hierarchy.ancestors(node)) == nx.descendants(graph, node)
-        assert set(hierarchy.descendants(node)) == nx.ancestors(graph, node)
+        assert set(hierarchy.subtrees([node])[1:]) == nx.ancestors(graph, node)
         assert len(hierarchy.path_up(node, {"a"})) == nx.shortest_path_length(graph, node).get("a", 0)
-    assert hierarchy.roots() == sorted(node for top in nx.attracting_components(graph) for node in top)
 
 
 def test_a_long_chain_meets_no_recursion_limit():
     chain = ontology(**{f"c{n}": {"parents": (f"c{(n + 1) % 5000}",)} for n in range(5000)})
     hierarchy = Hierarchy(chain)
-    assert len(hierarchy.roots()) == len(topic_concepts(chain, ["c0"])) == 5000
+    assert len(topic_concepts(chain, ["c0"])) == 5000
     assert len(hierarchy.path_up("c0", {"c4999"})) == 4999
 
 

@@ -13,7 +13,6 @@ from kgcrawl.crawl.judging import judge_all
 from kgcrawl.crawl.outcome import Outcome, Progress
 from kgcrawl.crawl.state import CrawlState
 from kgcrawl.errors import CrawlError
-from kgcrawl.store.flushing import flushing
 from kgcrawl.text.lemmas import lemma
 from kgcrawl.text.rarity import rarity
 
@@ -80,7 +79,7 @@ def turn(crawler: Crawler, stop: Stop, report: Callable[[Progress], None]) -> Ou
 
 def crawl(crawler: Crawler, report: Callable[[Progress], None]) -> Outcome:
     stop = Stop()
-    with stop.listening(), flushing(crawler.state.record):
+    with stop.listening():
         try:
             outcome = turn(crawler, stop, report)
         except CrawlError:

@@ -13,6 +13,7 @@ from kgcrawl.analysis.analysts import Outcome
 from kgcrawl.analysis.document import Unreadable, UnsupportedType
 from kgcrawl.analysis.result import Analysis
 from kgcrawl.analysis.strings import one_line
+from kgcrawl.errors import CrawlError
 from kgcrawl.processes.messages import pipes_to_parent, receive, send
 from kgcrawl.web.addresses import Privacy
 from kgcrawl.web.limits import Limits
@@ -81,13 +82,15 @@ def _bound_resources() -> None:
                 resource.setrlimit(kind, (most if soft == resource.RLIM_INFINITY else min(soft, most), hard))
 
 
-def _outcome(analyse: Analyse, response: Response, limits: Limits) -> Outcome:
+def _outcome(analyse: Analyse, response: Response, limits: Limits) -> Outcome | CrawlError:
     try:
         return analyse(response, limits)
     except UnsupportedType as error:
         return Failure(response.url, Reason.UNSUPPORTED_TYPE, one_line(str(error), 200))
     except Unreadable as error:
         return Failure(response.url, error.reason, one_line(str(error), 200))
+    except ImportError as error:  # of a parser that is loaded at its first page; no fault of that page
+        return CrawlError(f"cannot analyse pages ({_described(error)}); reinstall kgcrawl")
     except Exception as error:
         return Failure(response.url, Reason.ANALYSIS_FAILED, _described(error))
 

@@ -105,11 +105,12 @@ def test_a_worker_holds_none_of_our_sockets_ignores_ctrl_c_and_ends_on_close(slo
     assert not wait(unfinished, 0).not_done
 
 
-def test_workers_that_cannot_start_stop_the_crawl(monkeypatch, tmp_path):
-    (tmp_path / "selectolax.py").write_text("raise ImportError('a broken installation')")
+@pytest.mark.parametrize("parser", ["selectolax", "trafilatura"])
+def test_workers_that_cannot_load_a_parser_stop_the_crawl(monkeypatch, tmp_path, parser):
+    (tmp_path / f"{parser}.py").write_text("raise ImportError('a broken installation')")
     monkeypatch.syspath_prepend(tmp_path)
     with open_analysts(1, None, Limits()) as analysts:
-        for page in PAGES[:2]:
+        for page in [response(f"<div>{ARTICLE}</div>")] * 2:
             with pytest.raises(CrawlError, match=r"a broken installation.*reinstall"):
                 analysts.submit(page).result(60)
 

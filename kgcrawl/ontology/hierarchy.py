@@ -59,10 +59,6 @@ class Hierarchy:
         """Nearest first."""
         return reachable([iri], self._up.__getitem__)[1:]
 
-    def descendants(self, iri: str) -> list[str]:
-        """Nearest first."""
-        return self.subtrees([iri])[1:]
-
     def subtrees(self, iris: Iterable[str]) -> list[str]:
         """These concepts and all below them."""
         return reachable(iris, self._down.__getitem__)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import unquote
@@ -9,6 +10,7 @@ from urllib.parse import unquote
 from kgcrawl.errors import OntologyError
 
 FORMAT = 1
+_ACRONYM_WITH_SLASH = re.compile(r"#[A-Z]+/[A-Z0-9]+$")  # TCP/IP is one name, though #/pets/Cat is a path
 
 
 @dataclass(frozen=True, order=True)
@@ -75,6 +77,8 @@ def local_name(iri: str) -> str:
     """What follows an IRI's namespace."""
     trimmed = iri.rstrip("/#")
     cut = max(trimmed.rfind("#"), trimmed.rfind("/"))
+    if _ACRONYM_WITH_SLASH.search(trimmed):
+        cut = trimmed.rfind("#")
     return trimmed[(cut if cut >= 0 else trimmed.rfind(":")) + 1 :]
 
 

@@ -53,5 +53,5 @@ def test_an_equivalence_is_inferred(name, first, second):
 
 def test_security_software_holds_the_defences_and_nothing_else():
     defences = ["AntiMalware", "Antivirus", "EncryptionSoftware", "Firewall", "IntrusionDetectionSystem"]
-    below = Hierarchy(load("software")).descendants(iri("software", "SecuritySoftware"))
+    below = Hierarchy(load("software")).subtrees([iri("software", "SecuritySoftware")])[1:]
     assert sorted(below) == [iri("software", local) for local in [*defences, "PasswordManager"]]

@@ -2,7 +2,7 @@ import pytest
 
 from kgcrawl.errors import OntologyError
 from kgcrawl.ontology.loading import load_ontology
-from kgcrawl.ontology.model import Ontology
+from kgcrawl.ontology.model import Ontology, local_name
 from tests.ontology.zoo import ZOO, names, short
 
 
@@ -122,3 +122,8 @@ def test_a_bad_annotation_is_an_error_that_names_the_class(load, annotation):
 def test_damaged_json_is_an_ontology_error(text):
     with pytest.raises(OntologyError, match="stored ontology"):
         Ontology.from_json(text)
+
+
+@pytest.mark.parametrize(("iri", "name"), [("urn:net#TCP/IP", "TCP/IP"), ("urn:net#/pets/Cat", "Cat")])
+def test_a_slash_ends_the_namespace_unless_it_is_part_of_an_acronym(iri, name):
+    assert local_name(iri) == name

@@ -2,7 +2,11 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from itertools import repeat
+from operator import is_, not_
 from typing import NamedTuple
+
+import numpy as np
 
 from kgcrawl.analysis.result import Link
 from kgcrawl.crawl.frontier import BESIDE_SEED, FOLLOW_UP, SEED, Frontier
@@ -37,6 +41,7 @@ class Admission:
         self._urls, self._frontier, self.visited, self._limits = urls, frontier, visited, limits
         self._scope = Scope((), settings.same_site, settings.allow, settings.deny, settings.max_depth)
         self._max_depth, self._bounded = settings.max_depth, settings.max_depth is not None
+        self._has_scope = bool(settings.same_site or settings.allow or settings.deny or self._bounded)
         self._for_seeds: set[int] = set()  # the seeds, and the URLs that they redirect to
         self._once_forbidden: list[int] = []
         self._rules: dict[str, Rules] = {}
@@ -62,14 +67,14 @@ class Admission:
         """Put every URL that has not been visited before today's settings."""
         urls = self._urls
         # Most are waiting links, which only a new scope can put out. There may be millions.
-        still, others, waiting, outside = [], [], Reason.WAITING, self._scope.refusal
-        for url, (reason, address, depth) in enumerate(zip(urls.reasons, urls.addresses, urls.depths, strict=True)):
-            if reason is waiting and depth and not outside(address, depth):
-                still.append(url)
-            elif reason not in _LASTING:
-                others.append(url)
+        waiting = np.fromiter(map(is_, urls.reasons, repeat(Reason.WAITING)), bool, len(urls))
+        still = waiting & (urls.places.depth[: len(urls)] > 0)
+        if self._has_scope:
+            still &= np.fromiter(map(not_, map(self._scope.refusal, urls.addresses, urls.depths)), bool, len(urls))
+        others = [url for url in np.flatnonzero(~still).tolist() if urls.reasons[url] not in _LASTING]
+        still[list(self.visited)] = False
         self._once_forbidden = [url for url in others if urls.reasons[url] is Reason.ROBOTS]
-        self.enqueue([url for url in still if url not in self.visited])
+        self.enqueue(np.flatnonzero(still).tolist())
         self.admit([url for url in others if url not in self.visited])
         unfinished = (url for url in set(urls.redirects.values()) if urls.reasons[url] is Reason.WAITING)
         self.enqueue(list(unfinished), FOLLOW_UP)

@@ -1,6 +1,7 @@
 """What a crawl holds in memory, as it follows from the record."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from itertools import takewhile
 
 import numpy as np
@@ -32,7 +33,8 @@ class CrawlState:
         if checkpoint := {} if afresh else load_checkpoint(record):
             self.strategy.restore(checkpoint)
         self._checkpointed = self.strategy.last_visit
-        self.urls = UrlTable(self.strategy.places, history.url_columns(record))
+        with closing(history.url_columns(record)) as columns:
+            self.urls = UrlTable(self.strategy.places, columns)
         self._at_hand: dict[int, Reading] = {}  # to spare reading them again for the final judgement
         self._words_at_hand = 0
         self.outdated = False  # whether it has learned from pages that have since been replaced

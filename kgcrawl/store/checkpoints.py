@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import zstandard
+from numpy.lib.format import read_array
 
 from kgcrawl.arrays import Array
 from kgcrawl.paths import code_digest
@@ -25,7 +26,9 @@ def load_checkpoint(record: Record) -> dict[str, Array]:
     """Empty if there is none, or if other code wrote it."""
     query = "SELECT name, array FROM learned WHERE name != ? AND (SELECT array FROM learned WHERE name = ?) = ?"
     rows = record.db.execute(query, (_WRITTEN_BY, _WRITTEN_BY, code_digest("relevance")))
-    return {name: np.load(io.BytesIO(zstandard.decompress(blob)), allow_pickle=False) for name, blob in rows}
+    return {
+        name: read_array(zstandard.ZstdDecompressor().stream_reader(blob), allow_pickle=False) for name, blob in rows
+    }
 
 
 def drop_checkpoint(record: Record) -> None:

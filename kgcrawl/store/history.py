@@ -3,7 +3,8 @@
 import json
 import time
 from array import array
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from kgcrawl.settings import Settings
@@ -41,13 +42,25 @@ def words(record: Record) -> list[str]:
     return [word for (word,) in record.db.execute("SELECT word FROM words ORDER BY id")]
 
 
-def url_columns(record: Record) -> Iterator[list[list[Any]]]:
-    """The fields of `Url`, as columns of many URLs at a time. For millions, that is far quicker than rows."""
+def url_columns(record: Record) -> Generator[list[list[Any]], None, None]:
+    """The fields of `Url`, as columns of many URLs at a time. For millions, that is far quicker than rows.
+
+    Close it before the record.
+    """
     columns = ", ".join(f"json_group_array({name})" for name in Url._fields)
     query = f"SELECT {columns} FROM (SELECT * FROM urls WHERE id >= ? AND id < ? ORDER BY id)"
     (count,) = record.db.execute("SELECT coalesce(max(id) + 1, 0) FROM urls").fetchone()
-    for first in range(0, count, _URLS_AT_ONCE):
-        yield list(map(json.loads, record.db.execute(query, (first, first + _URLS_AT_ONCE)).fetchone()))
+
+    def fetch(first: int) -> tuple[str, ...]:
+        texts: tuple[str, ...] = record.db.execute(query, (first, first + _URLS_AT_ONCE)).fetchone()
+        return texts
+
+    reader = ThreadPoolExecutor(1)  # SQLite lets go of the interpreter, so it reads on while the caller works
+    try:
+        for texts in reader.map(fetch, range(0, count, _URLS_AT_ONCE)):
+            yield list(map(json.loads, texts))
+    finally:
+        reader.shutdown(cancel_futures=True)
 
 
 def has_urls(record: Record) -> bool:

@@ -143,7 +143,7 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 def _opened(path: Path) -> sqlite3.Connection:
     """Even a reader makes files beside the record, unless the folder is read-only or the disk full."""
-    db = sqlite3.connect(path, isolation_level=None, timeout=30)
+    db = sqlite3.connect(path, isolation_level=None, timeout=30, check_same_thread=False)
     try:
         db.execute("PRAGMA schema_version")
     except sqlite3.OperationalError:
@@ -151,7 +151,9 @@ def _opened(path: Path) -> sqlite3.Connection:
         log = path.with_name(f"{path.name}-wal")
         if log.exists() and log.stat().st_size:  # it holds pages that the record does not have yet
             raise
-        return sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", isolation_level=None, uri=True)
+        return sqlite3.connect(
+            f"{path.absolute().as_uri()}?immutable=1", isolation_level=None, uri=True, check_same_thread=False
+        )
     return db
 
 

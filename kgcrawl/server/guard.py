@@ -29,7 +29,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, names: Collection[str], public: bool) -> None:
         self._app, self._public = app, public
-        self._names = {name.lower().rstrip(".") for name in names}
+        self._names = set(map(_host_name, names)) - {""}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -41,7 +41,7 @@ class Guard:
         await (PlainTextResponse(objection + "\n", 403) if objection else self._app)(scope, receive, send_guarded)
 
     def _objection(self, method: str, headers: Headers) -> str | None:
-        name = _host_name(headers)
+        name = _host_name(headers.get("host", ""))
         # Another site can point its own name at this machine, but it cannot be called by a bare address.
         if not (is_loopback(name) or name in self._names or (self._public and _is_address(name))):
             return "this server does not go by the name in the Host header; use its address, or give --allow-host"
@@ -55,7 +55,7 @@ def may_be_foreign(headers: Headers) -> bool:
     if _is_marked_foreign(headers):
         return True
     # Over plain HTTP, browsers mark requests only to loopback. Elsewhere ours are known by their Referer.
-    is_unmarked = "sec-fetch-site" not in headers and not is_loopback(_host_name(headers))
+    is_unmarked = "sec-fetch-site" not in headers and not is_loopback(_host_name(headers.get("host", "")))
     is_browser = headers.get("user-agent", "").startswith("Mozilla/")
     return is_unmarked and is_browser and not _is_own(headers.get("referer", ""), headers)
 
@@ -79,8 +79,8 @@ def _is_own(url: str, headers: Headers) -> bool:
     return url.lower().split("/")[2:3] == [headers.get("host", "").lower()]
 
 
-def _host_name(headers: Headers) -> str:
-    host = headers.get("host", "")
+def _host_name(host: str) -> str:
+    """Without its port; empty if it is malformed."""
     with suppress(ValueError):
         parts = urlsplit(f"//{host}")
         if parts.netloc == host and "@" not in host and parts.port != 0:

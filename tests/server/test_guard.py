@@ -6,6 +6,7 @@ import requests
 from starlette.datastructures import Headers
 
 from kgcrawl.server.guard import may_be_foreign
+from tests.server.serving import serving
 from tests.support.command import refusal
 
 FOLLOWED_LINK = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "navigate", "Sec-Fetch-Dest": "document"}
@@ -22,6 +23,12 @@ def test_the_host_header_must_name_this_server(server, path):
         assert server.get(path, {"Host": host}).status_code == 200
     for host in ("other.example", "localhost.other.example", "other.example@localhost", "0.0.0.0", "[", "localhost:x"):
         assert server.get(path, {"Host": host}).status_code == 403
+
+
+def test_an_allowed_host_may_be_given_with_its_port(example_crawl):
+    with serving(example_crawl, "--allow-host", "Crawls.example:8443", "--allow-host", "[") as server:
+        for host, status in (("crawls.example:8443", 200), ("other.example:8443", 403), ("[", 403)):
+            assert server.get("/", {"Host": host}).status_code == status
 
 
 @pytest.mark.parametrize(

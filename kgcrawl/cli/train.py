@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kgcrawl.classifier.recipe import DEFAULT_LAYERS, ModelKind, Recipe, Splits
+from kgcrawl.cli.options import AsJson
 from kgcrawl.cli.output import plain, show, show_table, tell
 from kgcrawl.errors import ClassifierError
 
@@ -43,7 +45,7 @@ def train(
     ] = None,
     layers: Annotated[str | None, typer.Option(metavar="N,N,...", help=_LAYERS_HELP)] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same pages and seed give the same result.")] = 0,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Learn a topic from labelled pages, for `kgcrawl run --classifier`.
 
@@ -75,7 +77,8 @@ def train(
     else:
         show_table(("class", "pages"), counts.items())
     if out is not None:
-        tell(f"Wrote {out}. Crawl with it: kgcrawl run ONTOLOGY URL --classifier {out} --on-topic CLASS")
+        command = f"kgcrawl run ONTOLOGY URL --classifier {shlex.quote(str(out))} --on-topic CLASS"
+        tell(f"Wrote {out}. Crawl with it: {command}")
 
 
 def _layers(text: str | None, model: ModelKind) -> tuple[int, ...]:

@@ -189,12 +189,16 @@ class Crawl:
         from kgcrawl.crawl import running
         from kgcrawl.rdf.store import update_graph
 
-        settings = settings or replace(self.settings, max_time=None, scheduler=None)
-        plan = (self.folder, settings, _seeds(logins), _source(hownet))
+        plan = (self.folder, settings or refresh_settings(self), _seeds(logins), _source(hownet))
         if running.refresh(*plan, watcher or Watcher()) is Outcome.INTERRUPTED:
             raise KeyboardInterrupt
         update_graph(self.folder)
         return self.status().revisits
+
+
+def refresh_settings(crawl: Crawl) -> Settings:
+    """As polite as the last `run`, whose time limit and cluster were for that run alone."""
+    return replace(crawl.settings, max_time=None, scheduler=None)
 
 
 def _seeds(seeds: "str | Iterable[str | Seed]") -> "list[Seed]":

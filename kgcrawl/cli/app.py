@@ -37,9 +37,7 @@ def kgcrawl(
     """Crawl the web for the topic of an OWL ontology, and query the result with SPARQL."""
 
 
-for command in (demo, run, status, query, export, explain, check, align, rescore, suggest, refresh):
+_COMMANDS = (demo, run, status, query, export, explain, check, align, rescore, suggest, refresh, serve, publish, train)
+for command in _COMMANDS:
     app.command()(command)
-app.command()(serve)
-app.command()(publish)
-app.command()(train)
 app.add_typer(hownet_app, name="hownet")

@@ -1,7 +1,6 @@
 """`kgcrawl refresh`."""
 
 import shlex
-from dataclasses import replace
 
 import typer
 
@@ -32,12 +31,12 @@ def refresh(
     Example:
       kgcrawl refresh software-crawl
     """
-    from kgcrawl.api import Crawl
+    from kgcrawl.api import Crawl, refresh_settings
     from kgcrawl.cli.progress import watching
     from kgcrawl.web.seeds import read_seeds
 
     crawl = Crawl(folder)
-    settings = options.given(replace(crawl.settings, max_time=None, scheduler=None), context.params)
+    settings = options.given(refresh_settings(crawl), context.params)
     with watching() as watcher:
         counts = crawl.refresh(settings, read_seeds(seeds) if seeds else (), hownet=hownet, watcher=watcher)
     show(", ".join(f"{counts.get(outcome, 0):,} {outcome}" for outcome in _OUTCOMES) + ".")

@@ -8,7 +8,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 from kgcrawl.demo.pages import CONTENT, example_pages
-from kgcrawl.errors import KgcrawlError
 
 _HOST = "127.0.0.1"
 
@@ -22,9 +21,9 @@ class _Document:
 class _Server(ThreadingHTTPServer):
     request_queue_size = 64  # the default of 5 stalls a concurrent crawl
 
-    def __init__(self, port: int, documents: dict[str, _Document]) -> None:
-        super().__init__((_HOST, port), _Handler)
-        self.documents = documents
+    def __init__(self) -> None:
+        super().__init__((_HOST, 0), _Handler)
+        self.documents = _documents()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -50,22 +49,14 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def example_site(port: int = 0) -> Iterator[str]:
-    """Yield the site's base URL, such as `http://127.0.0.1:8000`. Port 0 takes any free one."""
-    with _listen(port) as server:
+def example_site() -> Iterator[str]:
+    """Yield the site's base URL, on a free port."""
+    with _Server() as server:
         Thread(target=server.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
         try:
             yield f"http://{_HOST}:{server.server_port}"
         finally:
             server.shutdown()
-
-
-def _listen(port: int) -> _Server:
-    documents = _documents()
-    try:
-        return _Server(port, documents)
-    except (OSError, OverflowError) as error:
-        raise KgcrawlError(f"Cannot serve the example site on port {port} ({error}). Choose another port.") from error
 
 
 def _documents() -> dict[str, _Document]:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import date, datetime
-from io import BytesIO
 from typing import IO, Any
 
 from pyoxigraph import (
@@ -94,10 +93,6 @@ class Result:
                 forms = "SELECT or ASK" if self.is_graph else "CONSTRUCT or DESCRIBE"
                 known = format in SOLUTION_FORMATS | GRAPH_FORMATS
                 raise QueryError(f"the format {format} needs a {forms} query" if known else f"no format is {format!r}")
-
-    def serialize(self, format: str) -> bytes:
-        self.write(buffer := BytesIO(), format)
-        return buffer.getvalue()
 
 
 def plain_value(term: object) -> Any:

@@ -66,8 +66,8 @@ class Accountant:
             if page is None:
                 return Account(explanation, problem)
             text, terms = pages.text_of(record, page.id), self._terms(page)
-        marked = (list(_marked(part, terms)) for part in (page.title, text[start : start + TEXT_PART]))
-        return Account(explanation, problem, page, next(marked), next(marked), len(text))
+        title, shown = (list(_marked(part, terms)) for part in (page.title, text[start : start + TEXT_PART]))
+        return Account(explanation, problem, page, title, shown, len(text))
 
     def _explanation(self, url: str, needed: Reach) -> tuple[Explanation | None, str]:
         try:

@@ -12,7 +12,6 @@ from selectolax.lexbor import LexborHTMLParser
 
 from kgcrawl.demo.pages import LEXICON, ExamplePage, example_pages
 from kgcrawl.demo.site import example_site
-from kgcrawl.errors import KgcrawlError
 from kgcrawl.hownet.locating import find_hownet
 from kgcrawl.paths import bundled
 from kgcrawl.text.words import chinese_share, simplify, words
@@ -116,17 +115,7 @@ def test_other_paths_are_not_found_and_nothing_is_printed(base, path, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_the_port_is_released_and_can_be_asked_for_again():
-    with example_site() as first:
-        requests.get(first, timeout=10)
-    port = urlsplit(first).port
-    with example_site(port=port) as second:
-        assert second == first == f"http://127.0.0.1:{port}"
-        assert requests.get(second, timeout=10).ok
-
-
-def test_a_port_in_use_is_refused_clearly():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
-        with pytest.raises(KgcrawlError, match=f"port {port}"), example_site(port=port):
-            pass
+def test_the_port_is_released():
+    with example_site() as url:
+        assert requests.get(url, timeout=10).ok
+    socket.create_server(("127.0.0.1", urlsplit(url).port)).close()

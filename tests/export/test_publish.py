@@ -14,8 +14,9 @@ from kgcrawl.rdf.endpoint import Endpoint, EndpointError
 from kgcrawl.rdf.named import named_queries
 from kgcrawl.rdf.query import open_graph, query
 from kgcrawl.rdf.remote import RemoteGraph
+from tests.analysis.processes import eventually
 from tests.export.gate import Gate
-from tests.rdf.crawls import copy_of, wait_for
+from tests.rdf.crawls import copy_of
 from tests.support.command import kgcrawl, refusal
 from tests.support.site import Site
 
@@ -35,7 +36,7 @@ def oxigraph():
     command = [Path(sys.executable).with_name("oxigraph"), "serve", "--bind", f"127.0.0.1:{port}"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:
-            wait_for(is_listening)
+            eventually(is_listening)
             yield f"http://127.0.0.1:{port}"
         finally:
             process.kill()

@@ -2,7 +2,6 @@
 
 import gzip
 import shutil
-import time
 
 import pytest
 
@@ -35,14 +34,6 @@ def column(folder, text, **values):
 def sql(folder, text):
     with Record(folder) as record:
         return record.db.execute(text).fetchall()
-
-
-def wait_for(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
-    return result
 
 
 @pytest.fixture(scope="session")

@@ -219,5 +219,6 @@ def test_any_bytes_as_a_page_yield_valid_rdf(tmp_path):
         export(folder, name, stream := BytesIO())
         (read := Store()).load(stream.getvalue(), syntax)
         assert set(read) == set(graph.store)
-    as_xml = graph.query("SELECT * { ?s ?p ?o }").serialize("xml")
+    graph.query("SELECT * { ?s ?p ?o }").write(stream := BytesIO(), "xml")
+    as_xml = stream.getvalue()
     assert len(ElementTree.fromstring(as_xml)[1]) == len(list(parse_query_results(as_xml, ResultsFormat.XML)))

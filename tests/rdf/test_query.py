@@ -205,11 +205,13 @@ def test_each_format_holds_the_same_answer(odd_crawl):
 def test_rdflib_reads_every_standard_format(odd_crawl):
     graph = open_graph(odd_crawl[0])
     for name, syntax in GRAPH_FORMATS.items():
-        read = rdflib.Graph().parse(data=graph.query(TITLES).serialize(name), format=syntax.media_type)
+        graph.query(TITLES).write(answer := io.BytesIO(), name)
+        read = rdflib.Graph().parse(data=answer.getvalue(), format=syntax.media_type)
         assert rdflib.Literal(FORMULA) in read.objects()
     for name in SOLUTION_FORMATS:
-        answer = graph.query("SELECT ?title { [] dcterms:title ?title }").serialize(name)
-        assert "操作系统" in {str(row[0]) for row in rdflib.query.Result.parse(io.BytesIO(answer), format=name)}
+        graph.query("SELECT ?title { [] dcterms:title ?title }").write(answer := io.BytesIO(), name)
+        answer.seek(0)
+        assert "操作系统" in {str(row[0]) for row in rdflib.query.Result.parse(answer, format=name)}
 
 
 def test_rows_are_plain_values(example_crawl):

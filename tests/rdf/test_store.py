@@ -14,7 +14,8 @@ from kgcrawl.rdf.query import open_graph
 from kgcrawl.rdf.snapshots import Snapshots
 from kgcrawl.rdf.store import update_graph
 from kgcrawl.store.record import is_crawl
-from tests.rdf.crawls import DATABASES, QUICK, column, copy_of, sql, wait_for
+from tests.analysis.processes import eventually
+from tests.rdf.crawls import DATABASES, QUICK, column, copy_of, sql
 from tests.support.command import command_line, kgcrawl, refusal
 from tests.support.site import Site, page, redirect
 
@@ -154,7 +155,7 @@ def running_crawl(folder):
         command = command_line("run", "software", site.url("/1"), "--out", folder, *QUICK)
         crawler = subprocess.Popen(command, stderr=subprocess.DEVNULL, start_new_session=True)
         try:
-            wait_for(lambda: is_crawl(folder))
+            eventually(lambda: is_crawl(folder))
             yield site, gate
         finally:
             os.killpg(crawler.pid, signal.SIGKILL)
@@ -168,7 +169,7 @@ def test_a_running_crawl_is_followed_and_agrees_with_its_record_once_killed(tmp_
         earlier = None
         for count in (1, 2, 3):
             gate.release()
-            wait_for(lambda count=count: sql(folder, "SELECT count(*) FROM pages") == [(count,)])
+            eventually(lambda count=count: sql(folder, "SELECT count(*) FROM pages") == [(count,)])
             snapshot = update_graph(folder)
             assert sorted(column(folder, PAGES)) == [site.url(f"/{n + 1}") for n in range(count)]
             if count > 1:  # until then, the redirects may be at any stage

@@ -24,7 +24,11 @@ from kgcrawl.web.response import Failure, Response
 PATIENCE = 30.0  # seconds for which the scheduler may be silent or without workers
 _CONNECT_SECONDS = 5.0
 _TRIES = 3  # Dask gives a task up after it has lost several workers, which is never the page's doing
+_BATCH = 8  # pages in a task, since a task costs Dask more than most pages cost to analyse
+_LINGER = 0.02  # seconds for which a busy cluster's next task waits to be filled
 _LOGGER = logging.getLogger("distributed")
+
+_Job = tuple[Response, Future[Outcome]]
 
 
 class Cluster(Analysts):
@@ -36,6 +40,7 @@ class Cluster(Analysts):
         self._task = _make_task()
         self._lock = threading.Lock()
         self._pending: set[Future[Outcome]] = set()
+        self._waiting: asyncio.Queue[_Job] = asyncio.Queue()
         self._closed = False
         self._error: CrawlError | None = None
         self._opened = threading.Event()
@@ -55,7 +60,7 @@ class Cluster(Analysts):
         with self._lock:
             if not self._closed:
                 self._pending.add(future)
-                asyncio.run_coroutine_threadsafe(self._answer(response, future), self._loop)
+                self._loop.call_soon_threadsafe(self._waiting.put_nowait, (response, future))
                 return future
         settle(future, self._error)
         return future
@@ -84,7 +89,7 @@ class Cluster(Analysts):
     async def _serve(self) -> None:
         try:
             await self._connect()
-            await asyncio.gather(self._try_a_worker(), self._watch())
+            await asyncio.gather(self._try_a_worker(), self._watch(), self._dispatch())
         except Exception as error:
             self._end(self._explained(error))
         finally:
@@ -103,7 +108,7 @@ class Cluster(Analysts):
             ) from None
 
     async def _try_a_worker(self) -> None:
-        await self._call(None)
+        await self._call([])
         await self._count_workers()
         self._opened.set()
 
@@ -124,28 +129,40 @@ class Cluster(Analysts):
             await asyncio.sleep(0.2)
         self.capacity = sum(threads.values())
 
-    async def _answer(self, response: Response, future: Future[Outcome]) -> None:
+    async def _dispatch(self) -> None:
+        running: set[asyncio.Task[None]] = set()
+        while True:
+            jobs = [await self._waiting.get()]
+            if running and self._waiting.qsize() < _BATCH:
+                await asyncio.sleep(_LINGER)
+            jobs += [self._waiting.get_nowait() for _ in range(min(self._waiting.qsize(), _BATCH - 1))]
+            running.add(task := asyncio.create_task(self._answer(jobs)))
+            task.add_done_callback(running.discard)
+
+    async def _answer(self, jobs: list[_Job]) -> None:
         try:
-            outcome = await self._analyse(response)
+            outcomes = await self._analyse([response for response, _ in jobs])
         except (Exception, asyncio.CancelledError) as error:
             self._end(self._explained(error))
             return
         with self._lock:
             if self._closed:
                 return
-            self._pending.remove(future)
-        settle(future, outcome)
+            self._pending.difference_update(future for _, future in jobs)
+        for (_, future), outcome in zip(jobs, outcomes, strict=True):
+            settle(future, outcome)
 
-    async def _analyse(self, response: Response) -> Outcome:
+    async def _analyse(self, responses: list[Response]) -> list[Outcome]:
         for _ in range(_TRIES):
             with suppress(KilledWorker):
-                outcome: Outcome = await self._call(response)
-                return outcome
-        return Failure(response.url, Reason.ANALYSIS_FAILED, "every Dask worker that was given it was lost", retry=True)
+                outcomes: list[Outcome] = await self._call(responses)
+                return outcomes
+        detail = "every Dask worker that was given it was lost"
+        return [Failure(response.url, Reason.ANALYSIS_FAILED, detail, retry=True) for response in responses]
 
-    async def _call(self, response: Response | None) -> Any:
-        """Only bytes travel, so the scheduler needs no kgcrawl. Without a response, this tries the worker's fitness."""
-        request = pickle.dumps((response, self._limits))
+    async def _call(self, responses: list[Response]) -> Any:
+        """Only bytes travel, so the scheduler needs no kgcrawl. Without responses, this tries the worker's fitness."""
+        request = pickle.dumps((responses, self._limits))
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):  # a page may be large
             task = self._client.submit(self._task, __version__, request, pure=False)
         answer = await task
@@ -167,7 +184,7 @@ class Cluster(Analysts):
 def _make_task() -> Callable[[str, bytes], bytes | str]:
     """A nested function is sent whole, so it can run on a worker that lacks kgcrawl, and say so."""
 
-    def analyse_page(version: str, request: bytes) -> bytes | str:
+    def analyse_pages(version: str, request: bytes) -> bytes | str:
         cure = f"install kgcrawl {version} on every worker, restart them and run again"
         try:
             from kgcrawl.version import __version__ as found
@@ -179,7 +196,7 @@ def _make_task() -> Callable[[str, bytes], bytes | str]:
             return f"cannot load kgcrawl ({error}); {cure}"
         return answer(request)
 
-    return analyse_page
+    return analyse_pages
 
 
 def _brief(error: BaseException) -> str:

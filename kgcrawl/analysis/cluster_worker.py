@@ -1,4 +1,4 @@
-"""What a Dask worker does with a page. A thread cannot be stopped, so it hands the page to a process of our own."""
+"""What a Dask worker does with pages. A thread cannot be stopped, so it hands them to a process of our own."""
 
 import pickle
 import threading
@@ -14,12 +14,12 @@ _OPENING = threading.Lock()
 
 
 def answer(request: bytes) -> bytes | str:
-    """The pickled outcome, or what is wrong with this worker."""
-    response, limits = pickle.loads(request)
+    """The pickled outcomes, or what is wrong with this worker."""
+    responses, limits = pickle.loads(request)
     with _OPENING:
         pool = _pool(get_worker().state.nthreads, limits)
     try:
-        return pickle.dumps(response and pool.submit(response).result())
+        return pickle.dumps([future.result() for future in list(map(pool.submit, responses))])
     except CrawlError as error:
         _pool.cache_clear()  # the next crawl starts afresh
         return str(error)

@@ -103,7 +103,7 @@ def _analyses(record: Record, analysts: Analysts) -> Iterator[tuple[int, Analysi
     pending: deque[tuple[int, Future[Analysis | Failure]]] = deque()
     waiting = deque((page.id, page.url, page.status) for page in pages.pages(record))
     while waiting or pending:
-        while waiting and len(pending) < 8 * max(1, analysts.capacity):
+        while waiting and len(pending) < 16 * max(1, analysts.capacity):
             page, url, status = waiting.popleft()
             response = Response(url, status, *pages.response_of(record, page), 0.0, Privacy.PUBLIC)
             pending.append((page, analysts.submit(response)))

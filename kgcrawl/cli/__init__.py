@@ -13,6 +13,10 @@ _RESUMABLE = (["run"], ["refresh"])
 _INTERRUPTED = 130
 
 
+class _Interrupted(KeyboardInterrupt):
+    """After a plain one inside `exec`, as while a dataclass is made, Python ends by the signal whatever we return."""
+
+
 class _Interruption:
     """Raises once, so that a second Ctrl-C does not break into the tidying up."""
 
@@ -21,7 +25,7 @@ class _Interruption:
     def __call__(self, *_: object) -> None:
         if not self.came:
             self.came = True
-            raise KeyboardInterrupt
+            raise _Interrupted
 
 
 def main() -> None:

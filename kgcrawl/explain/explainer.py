@@ -38,7 +38,7 @@ class Explainer:
 
     def explain(self, address: str) -> Explanation:
         url = self._find(address)
-        first, page = self._first_visit(url.id), pages.page_at(self._record, url.id)
+        first, page = history.first_visit(self._record, url.id), pages.page_at(self._record, url.id)
         referrers = self._referrers({url.id, first.chosen if first and first.chosen is not None else url.id})
         found = Explanation(
             url=url.url,
@@ -74,14 +74,9 @@ class Explainer:
             raise CrawlError(f"the crawl never saw {typed}: it is no seed, and no fetched page links to it")
         return history.url_row(self._record, found)
 
-    def _first_visit(self, url: int) -> Visit | None:
-        """The one for which the frontier chose it. A refresh adds others."""
-        row = self._record.db.execute("SELECT * FROM visits WHERE url = ? ORDER BY id LIMIT 1", (url,)).fetchone()
-        return Visit(*row) if row else None
-
     def _visit_through(self, url: int) -> Visit | None:
         """A redirect's source is chosen, and its target fetched, unless the crawl has that already."""
-        visit = self._first_visit(self._state.urls.destination(url))
+        visit = history.first_visit(self._record, self._state.urls.destination(url))
         return visit if visit and visit.chosen == url else None
 
     def _fate(self, url: Url, first: Visit | None, page: Page | None) -> str:

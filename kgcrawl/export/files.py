@@ -27,6 +27,7 @@ from kgcrawl.topic.model import Topic
 from kgcrawl.vocabulary import PREFIXES
 
 _RDF_FORMATS = {Format.TURTLE: RdfFormat.TURTLE, Format.NQUADS: RdfFormat.N_QUADS, Format.JSONLD: RdfFormat.JSON_LD}
+_OPEN_FILES = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 _OF_A_CRAWL = (RECORD_FILE, f"{RECORD_FILE}-wal", f"{RECORD_FILE}-shm", "record.lock", GRAPH_FOLDER)
 
 
@@ -90,7 +91,10 @@ class _Export:
 
 
 def _check_output(path: Path, ontology: Ontology) -> None:
-    real = path.resolve()
+    try:
+        real = path.resolve()
+    except RuntimeError:
+        raise ExportError(f"{path} is a link that leads back to itself; give --output another name") from None
     if any(part.name.lower() in _OF_A_CRAWL and is_crawl(part.parent) for part in (real, *real.parents)):
         raise ExportError(f"{path} is part of a crawl; give --output another name")
     if real.name == CATALOG_FILE or real in map(Path, ontology.documents.values()):
@@ -103,7 +107,7 @@ def _check_output(path: Path, ontology: Ontology) -> None:
 def _writing(path: Path) -> Iterator[IO[bytes]]:
     try:
         if _is_device(path):
-            with path.open("wb") as stream:
+            with path.open("ab") as stream:
                 yield stream
         else:
             with replacing(path.resolve()) as scratch, scratch.open("wb") as stream:
@@ -115,5 +119,5 @@ def _writing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _is_device(path: Path) -> bool:
-    """Such as /dev/stdout or a named pipe, which must not be replaced."""
-    return path.exists() and not path.is_file()
+    """Such as /dev/stdout or a named pipe, which must not be replaced, even where the shell has made it a file."""
+    return path.as_posix().startswith(_OPEN_FILES) or (path.exists() and not path.is_file())

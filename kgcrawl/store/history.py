@@ -85,6 +85,12 @@ def visited_urls(record: Record) -> set[int]:
     return {url for (url,) in record.db.execute(query)}
 
 
+def first_visit(record: Record, url: int) -> Visit | None:
+    """The one for which the frontier chose it. A refresh adds others."""
+    row = record.db.execute("SELECT * FROM visits WHERE url = ? ORDER BY id LIMIT 1", (url,)).fetchone()
+    return Visit(*row) if row else None
+
+
 def last_visit(record: Record, url: int) -> Visit | None:
     row = record.db.execute("SELECT * FROM visits WHERE url = ? ORDER BY id DESC LIMIT 1", (url,)).fetchone()
     return Visit(*row) if row else None

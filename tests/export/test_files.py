@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import resource
 import subprocess
 
@@ -103,6 +104,15 @@ def test_gz_compresses_and_a_link_is_written_through(odd_crawl, tmp_path):
     (tmp_path / "link.jsonl.gz").symlink_to("real")
     export(odd_crawl[0], None, tmp_path / "link.jsonl.gz")
     assert gzip.decompress((tmp_path / "real").read_bytes()) == exported(odd_crawl[0], "jsonl")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdout")
+def test_standard_output_by_name_adds_to_the_file_that_the_shell_appends_to(odd_crawl, tmp_path):
+    (corpus := tmp_path / "corpus.jsonl").write_bytes(b"earlier\n")
+    with corpus.open("ab") as appending:
+        command = command_line("export", odd_crawl[0], "--format", "jsonl", "--output", "/dev/stdout")
+        subprocess.run(command, stdout=appending, check=True)
+    assert corpus.read_bytes() == b"earlier\n" + exported(odd_crawl[0], "jsonl")
 
 
 @pytest.mark.parametrize("name", ["record.sqlite", "record.sqlite-wal", "graph/current.json", "../link"])

@@ -2,7 +2,7 @@
 
 import gzip
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ from kgcrawl.export.formats import Format, chosen_format
 from kgcrawl.export.owl import write_owl
 from kgcrawl.export.tables import write_jsonl, write_table
 from kgcrawl.ontology.model import Ontology
+from kgcrawl.ontology.proposals import ALIGNMENT, SUGGESTIONS
 from kgcrawl.paths import replacing
 from kgcrawl.rdf.snapshots import GRAPH_FOLDER
 from kgcrawl.rdf.triples import quads
@@ -24,10 +25,11 @@ from kgcrawl.store.additions import is_kept
 from kgcrawl.store.pages import pages
 from kgcrawl.store.record import RECORD_FILE, Record, is_crawl
 from kgcrawl.topic.model import Topic
-from kgcrawl.vocabulary import PREFIXES
+from kgcrawl.vocabulary import PREFIXES, crawl_iri
 
 _RDF_FORMATS = {Format.TURTLE: RdfFormat.TURTLE, Format.NQUADS: RdfFormat.N_QUADS, Format.JSONLD: RdfFormat.JSON_LD}
 _OPEN_FILES = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+_START_BYTES = 1 << 16
 _OF_A_CRAWL = (RECORD_FILE, f"{RECORD_FILE}-wal", f"{RECORD_FILE}-shm", "record.lock", GRAPH_FOLDER)
 
 
@@ -101,6 +103,18 @@ def _check_output(path: Path, ontology: Ontology) -> None:
         raise ExportError(f"{path} belongs to the crawl's ontology; give --output another name")
     if real.is_dir():
         raise ExportError(f"{path} is a folder; give --output the name of a file")
+    if real.is_file() and _is_for_editing(real):
+        raise ExportError(f"{path} is from `align` or `suggest`, and may hold your work; give --output another name")
+
+
+def _is_for_editing(path: Path) -> bool:
+    """Such a file names itself near its start. An export may name one too, but names its crawl as well."""
+    if path.suffix.lower() in (".jsonl", ".csv", ".warc"):
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(_START_BYTES).decode("latin-1")
+        return (ALIGNMENT in start or SUGGESTIONS in start) and crawl_iri("") not in start
+    return False
 
 
 @contextmanager

@@ -124,6 +124,17 @@ def test_no_part_of_a_crawl_is_overwritten(odd_crawl, tmp_path, name):
     assert lines(folder) == lines(odd_crawl[0])
 
 
+def test_suggestions_are_not_overwritten_and_an_export_that_names_them_is(example_crawl, tmp_path):
+    folder, suggested, output = copy_of(example_crawl, tmp_path), tmp_path / "more.owl", tmp_path / "pages.owl"
+    kgcrawl("suggest", folder, "--out", suggested)
+    with pytest.raises(ExportError, match="may hold your work"):
+        export(folder, None, suggested)
+    export(folder, None, output)
+    output.write_bytes(output.read_bytes() + b"<!-- urn:kgcrawl:suggestions:more -->")
+    export(folder, None, output)
+    assert output.read_bytes().endswith(b"</rdf:RDF>\n")
+
+
 def test_a_failed_export_leaves_the_old_file(example_crawl, tmp_path):
     (output := tmp_path / "graph.nq").write_text("old")
     done = subprocess.run(

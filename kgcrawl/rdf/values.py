@@ -9,12 +9,13 @@ from pyoxigraph import Literal, NamedNode
 
 from kgcrawl.errors import QueryError
 from kgcrawl.vocabulary import KG, PREFIXES
+from kgcrawl.web.reasons import Reason
 
 Value = str | int | float | bool
 Select = Callable[[str], list[dict[str, Any]]]
 
 # Variables with these names take a thing's name as well as its IRI.
-_LOOKED_UP = {"concept": "Concept", "sememe": "Sememe"}
+_LOOKED_UP = ("concept", "sememe")
 _SKOS, _RDFS = PREFIXES["skos"], PREFIXES["rdfs"]
 _NAMES = f"""
 SELECT ?thing ?name ?rank {{
@@ -35,8 +36,10 @@ def terms(variable: str, value: Value, prefixes: Mapping[str, str], select: Sele
         iri = _iri(value, prefixes)
         if variable in _LOOKED_UP:
             return [str(NamedNode(thing)) for thing in _look_up(variable, value, iri, select)]
+        if variable == "reason":
+            _check_reason(value)
         if value.startswith(("http://", "https://")) and "#" not in value and not _is_described(value, select):
-            iri = _page_iri(value)
+            iri = _page_iri(value, select)
         return [str(NamedNode(iri)) if iri else _literal(value)]
     except ValueError as error:
         raise QueryError(f"cannot set {variable} to {value!r}: {error}") from error
@@ -59,11 +62,21 @@ def _is_described(iri: str, select: Select) -> bool:
         return False
 
 
-def _page_iri(url: str) -> str:
-    """A URL as a browser shows it, in the form that the graph has."""
-    from kgcrawl.web.urls import as_iri, resolve
+def _page_iri(url: str, select: Select) -> str:
+    """A URL as a browser shows it, in the form that the graph has. Sites differ in what they escape."""
+    from kgcrawl.web.urls import as_iri, resolve, url_key
 
-    return as_iri(resolve(url, url) or url)
+    shown = resolve(url, url) or url
+    escaped = re.sub(r"[!'()*]", lambda found: f"%{ord(found[0]):02X}", shown)
+    spellings = dict.fromkeys(map(as_iri, (shown, url_key(shown), escaped)))
+    return next((iri for iri in spellings if _is_described(iri, select)), as_iri(shown))
+
+
+def _check_reason(value: str) -> None:
+    """Only a slip is refused, since a user's own query may mean something else by ?reason."""
+    near = get_close_matches(value, [reason.value for reason in Reason], n=1, cutoff=0.85)
+    if near and near != [value] and not _QUOTED.fullmatch(value):
+        raise QueryError(f"there is no reason {value!r}; did you mean {near[0]!r}?")
 
 
 def _literal(value: str) -> str:
@@ -75,7 +88,7 @@ def _literal(value: str) -> str:
 
 def _look_up(kind: str, value: str, iri: str | None, select: Select) -> list[str]:
     """A local name outranks a label, and a label a synonym."""
-    rows, wanted = select(_NAMES % _LOOKED_UP[kind]), value.strip().casefold()
+    rows, wanted = select(_NAMES % kind.title()), value.strip().casefold()
     matches = [row for row in rows if row["thing"] == iri or row["name"].casefold() == wanted]
     if matches:
         best = min(row["rank"] for row in matches)

@@ -130,6 +130,7 @@ def test_a_value_reaches_each_shape_of_query(odd_crawl, text):
     ("text", "values", "message"),
     [
         ("by-concept", {"concept": "Databse"}, "no concept 'Databse'; did you mean 'Database'"),
+        ("by-reason", {"reason": "too-larg"}, "no reason 'too-larg'; did you mean 'too-large'"),
         ("pages", {"colour": "red"}, "no variable ?colour"),
         ("pages", {"page": "<not an iri>"}, "cannot set page"),
         ("pagse", {}, "did you mean pages?"),
@@ -249,6 +250,13 @@ def test_odd_spaces_part_words_and_stay_in_strings(example_crawl):
 def test_a_page_may_be_given_as_it_was_linked(odd_crawl):
     folder, site = odd_crawl
     assert column(folder, "ASK { ?page a kg:Page }", page=site.url(ODD_PATH)) == [True]
+
+
+@pytest.mark.parametrize(("linked", "typed"), [("/A_%28b%29", "/A_(b)"), ("/A_(b)", "/A_%28b%29")])
+def test_a_page_may_be_given_with_other_escapes(tmp_path, linked, typed):
+    with Site(fallback="<title>A</title>") as site:
+        kgcrawl("run", "software", site.url(linked), "--out", tmp_path, "--delay", 0, "--hownet", "none")
+    assert column(tmp_path, "ASK { ?page a kg:Page }", page=site.url(typed)) == [True]
 
 
 def test_a_class_whose_iri_looks_like_a_url_is_taken_as_it_is(odd_crawl, tmp_path):

@@ -5,6 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	$(BIN)/kgcrawl demo
+	@echo 'Before those commands, run: . $(BIN)/activate'
 
 test: .venv/installed-test
 	$(BIN)/pytest -n auto --dist loadfile

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kgcrawl.cli import options
-from kgcrawl.cli.output import show, tell
+from kgcrawl.cli.output import counted, show, tell
 
 
 def align(
@@ -30,8 +30,8 @@ def align(
     for note in done.notes:
         tell(note)
     show(
-        f"{done.concepts:,} concepts: {done.proposed:,} senses proposed, {done.doubtful:,} of them doubtful;"
-        f" {done.corrected:,} concepts corrected by you."
+        f"{counted(done.concepts, 'concept')}: {counted(done.proposed, 'sense')} proposed,"
+        f" {done.doubtful:,} of them doubtful; {counted(done.corrected, 'concept')} corrected by you."
     )
     show(done.file)
     show(done.table)

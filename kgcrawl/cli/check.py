@@ -113,7 +113,7 @@ class _Report:
             groups.setdefault((added.concept, added.word.isascii()), []).append(added)
         if groups:
             show()
-            show(f"Words that HowNet adds ({len(self._checkup.added_words):,}), strongest first")
+            show(f"Words that HowNet adds ({len(self._checkup.added_words):,}), strongest first and obscure ones last")
             rows = [
                 (f"{group[0].strength:.2f}", self._label(group[0].concept), self._joined([a.word for a in group], 8))
                 for group in self._cut(list(groups.values()), 24)

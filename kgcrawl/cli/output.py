@@ -13,6 +13,10 @@ def plain(value: object) -> str:
     return _UNPRINTABLE.sub(" ", str(value))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def show(line: object = "") -> None:
     """Print one line of a result."""
     print(plain(line))

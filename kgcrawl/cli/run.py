@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kgcrawl.cli import options
-from kgcrawl.cli.output import show, show_table, tell
+from kgcrawl.cli.output import counted, show, show_table, tell
 
 if TYPE_CHECKING:
     from kgcrawl.api import Crawl
@@ -72,7 +72,7 @@ def summarise(crawl: "Crawl") -> None:
     status = crawl.status()
     totals, outcome = status.totals, status.last_run and status.last_run.outcome
     tell(f"Stopped because {Outcome(outcome or Outcome.CUT_OFF).description}.")
-    show(f"{totals.requested:,} pages requested, {totals.relevant:,} relevant, harvest {totals.harvest:.0%}.")
+    show(f"{counted(totals.requested, 'page')} requested, {totals.relevant:,} relevant, harvest {totals.harvest:.0%}.")
     if best := crawl.best_pages():
         show()
         show_pages(best)

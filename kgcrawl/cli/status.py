@@ -4,7 +4,7 @@ import time
 from typing import TYPE_CHECKING
 
 from kgcrawl.cli import options
-from kgcrawl.cli.output import show, show_json, show_table
+from kgcrawl.cli.output import counted, show, show_json, show_table
 
 if TYPE_CHECKING:
     from kgcrawl.store.status import Status
@@ -26,7 +26,10 @@ def status(folder: options.CrawlFolder, as_json: options.AsJson = False) -> None
         return
     totals = found.totals
     for name, value in (
-        ("Ontology", f"{found.ontology}, {found.concepts:,} concepts in the topic, reasoning: {found.reasoning}"),
+        (
+            "Ontology",
+            f"{found.ontology}, {counted(found.concepts, 'concept')} in the topic, reasoning: {found.reasoning}",
+        ),
         ("HowNet", found.hownet or "none: labels alone"),
         ("Strategy", found.strategy),
         ("State", _state(found)),

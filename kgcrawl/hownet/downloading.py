@@ -1,5 +1,6 @@
 """Download one file, with a progress bar and limits on time and size."""
 
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -37,6 +38,8 @@ def _save(response: requests.Response, target: Path, timeout: float) -> None:
     console = Console(stderr=True)
     columns = ("Downloading HowNet", BarColumn(), DownloadColumn(), TransferSpeedColumn(), TimeRemainingColumn())
     progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    if not console.is_terminal:
+        print("Downloading HowNet; this is done once.", file=sys.stderr, flush=True)
     with progress, target.open("wb") as file:
         task = progress.add_task("", total=response.raw.length_remaining)
         for chunk in _chunks(response, timeout):

@@ -15,6 +15,7 @@ _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:[/\\]|(?:https?|mailto|javascript|data|
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))  # these come along when an address is copied
 _MORE_THAN_ONE = re.compile(r"[\t\r\n]|\shttps?://|^[^?]*[,;，；]https?://", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[^/:?]+\.(?:txt|csv|tsv)", re.IGNORECASE)  # no host ends so
 _HOST = re.compile(r"[\w.-]+|\[.+\]")
 _EXAMPLE = "write it as https://example.org/page"
 
@@ -32,6 +33,8 @@ def parse_seed(text: str) -> Seed:
         raise SettingsError("a seed is not UTF-8 text; save the file as UTF-8")
     if _MORE_THAN_ONE.search(typed):
         raise _unusable(typed, "holds more than an address; give each one alone")
+    if _FILE_NAME.fullmatch(typed):
+        raise _unusable(typed, "is the name of a file; give a file of addresses with --seeds")
     try:
         parsed = URL(typed) if _SCHEME.match(typed) else _with_scheme(typed)
     except ValueError:

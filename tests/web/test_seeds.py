@@ -79,3 +79,9 @@ def test_errors_name_the_file_and_line(tmp_path, content, message):
         (tmp_path / "seeds.txt").write_bytes(content)
     with pytest.raises(SettingsError, match=message):
         read_seeds(tmp_path / "seeds.txt")
+
+
+def test_the_name_of_a_seeds_file_is_not_taken_for_a_host():
+    with pytest.raises(SettingsError, match="--seeds"):
+        parse_seed("seeds.txt")
+    assert parse_seed("example.org/notes.txt").url == "https://example.org/notes.txt"

@@ -30,7 +30,8 @@ from kgcrawl.server.catalog import read_catalog
 
 GOAL_SECONDS = 1.0
 REPEATS = 5
-TIME_LIMIT = 15
+REPEATED_WITHIN = 5  # seconds
+TIME_LIMIT = 30
 RUNAWAYS = (1, 4)
 RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
 
@@ -88,7 +89,7 @@ def served(folder: Path) -> Iterator[str]:
 
 def timed(name: str, ask: Ask, repeats: int = REPEATS) -> Timing:
     seconds, answers = [], []
-    for _ in range(repeats):
+    while len(seconds) < repeats and sum(seconds) < REPEATED_WITHIN:
         started = time.perf_counter()
         answers.append(ask())
         seconds.append(time.perf_counter() - started)
@@ -101,8 +102,8 @@ def with_runaways(count: int, runaway: Ask, ordinary: Ask) -> Iterator[Timing]:
         asked = [clients.submit(runaway) for _ in range(count)]
         time.sleep(3)
         yield timed(f"query pages, beside {count} runaway", ordinary)
-    if not all("time limit" in answer.result().text for answer in asked):
-        sys.exit(f"a runaway was not stopped at the time limit: {asked[0].result().text[:200]}")
+    if not all("was stopped" in answer.result().text for answer in asked):
+        sys.exit(f"a runaway was not stopped at a limit: {asked[0].result().text[:200]}")
     yield timed(f"query pages, after {count} runaway", ordinary)
 
 

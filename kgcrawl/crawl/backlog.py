@@ -27,9 +27,11 @@ class Backlog:
             if not resume(address):
                 inbox.discard(address)
 
-    @property
-    def has_room(self) -> bool:
-        return self._courier.in_flight < self._connections and self._courier.out < self._connections + self._most
+    def has_room(self, may_queue: bool) -> bool:
+        """With `may_queue`, a few requests wait with the courier, so that a free connection is used at once."""
+        most = self._most
+        queued = min(most, self._connections // 4) if may_queue else 0
+        return self._courier.in_flight < self._connections + queued and self._courier.out < self._connections + most
 
     @property
     def lag(self) -> int:
@@ -57,4 +59,4 @@ class Backlog:
 
     @property
     def _most(self) -> int:
-        return min(self._connections - 1, len(self._visited) // _PAGES_FOR_EACH)
+        return min(self._connections - 1, len(self._visited) // _PAGES_FOR_EACH) if self._inbox else 0

@@ -38,6 +38,7 @@ class Courier:
         self._tickets = count()
         self._out: dict[int, Request] = {}
         self._in_inbox: set[int] = set()
+        self._holding = 0  # collected answers whose connections are not yet freed
         self._news: SimpleQueue[tuple[int, Answer] | Exception | _Ended | None] = SimpleQueue()
         self._start()
 
@@ -54,7 +55,7 @@ class Courier:
 
     @property
     def in_flight(self) -> int:
-        """Those of them that a crash now would lose."""
+        """Those of them that have a connection, or wait for one."""
         return len(self._out) - len(self._in_inbox)
 
     def open(self, logins: Logins) -> None:
@@ -68,24 +69,27 @@ class Courier:
         """It leaves with the next `flush`."""
         self._out[ticket := next(self._tickets)] = request
         with suppress(OSError):  # it has ended, which `collect` will learn
-            self._child.requests.write(packed((ticket, request)))
+            self._child.requests.write(packed((ticket, request, self.out)))
 
     def flush(self) -> None:
+        """Call it only when every answer that was collected is recorded: that frees their connections."""
+        holding, self._holding = self._holding, 0
         with suppress(OSError):
+            if holding:
+                self._child.requests.write(packed(holding))
             self._child.requests.flush()
 
     def collect(self, timeout: float) -> list[Answer]:
-        """The answers that are in, after waiting for the first, or for a connection to be free."""
+        """The answers that are in, after waiting for the first."""
         answers: list[Answer] = []
         with suppress(Empty):
             while len(answers) < _BATCH:
                 match self._news.get(timeout=0 if answers else timeout):
-                    case None if not answers and self._news.empty():
-                        break
                     case _Ended(how):
                         answers += self._start_again(how)
                     case (ticket, answer):
                         del self._out[ticket]
+                        self._holding += ticket not in self._in_inbox
                         self._in_inbox.discard(ticket)
                         answers.append(answer)
                     case Exception() as error if answers:  # the pages that came before it are recorded first
@@ -119,7 +123,8 @@ class Courier:
                 news, ready = receive(child.answers), True
                 if isinstance(news, int):
                     self._in_inbox.add(news)
-                self._news.put(None if isinstance(news, int) else news)
+                else:
+                    self._news.put(news)
         how = child.stop()
         child.answers.close()
         self._news.put(_Ended(how) if ready else _no_start(how))
@@ -128,7 +133,7 @@ class Courier:
         """What was in flight has failed, and is tried again like any broken request. What is in the inbox goes on."""
         self._child.release()
         lost, safe = self._out, self._in_inbox
-        self._out, self._in_inbox = {}, set()
+        self._out, self._in_inbox, self._holding = {}, set(), 0
         self._start()
         self._send(self._logins)
         for ticket in sorted(safe):
@@ -136,7 +141,6 @@ class Courier:
             # Only once, since the response itself may be what ends the process.
             if request.file and not request.response and (response := kept_in(Path(request.file))):
                 self.fetch(lost.pop(ticket)._replace(response=response))
-        self.flush()
         return [_broken_off(request, f"the process that fetches was lost: {how}") for request in lost.values()]
 
 

@@ -103,7 +103,7 @@ class Crawler:
         """Fill the free connections, and return the seconds after which there may be more to send."""
         self.gatekeeper.bring_back()
         wait = math.inf
-        while self.backlog.has_room and not self.has_spent_budget:
+        while self.backlog.has_room(self._hosts.need_no_delay) and not self.has_spent_budget:
             url, wait = self.frontier.choose(self._hosts.waits, self.budget, self.settings.delay, self.backlog.lag)
             if url is None:
                 break

@@ -49,6 +49,11 @@ class Hosts:
             waits[suspect & (waits == 0) & np.isin(hosts, hosts[~suspect])] = _BUSY
         return waits
 
+    @property
+    def need_no_delay(self) -> bool:
+        """Otherwise a request must leave when it is chosen, or it could fall too close to the next."""
+        return not self._delay and not self._delays
+
     def away(self, url: int) -> float:
         """The seconds left of a rest that the host asked for, and that is too long to wait for."""
         host = self._of(url)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from kgcrawl.arrays import Array
-from kgcrawl.crawl.state import CrawlState, observation_of
+from kgcrawl.crawl.state import CrawlState
 from kgcrawl.relevance.observation import Kind
 from kgcrawl.relevance.pagerank import topical_pagerank
 from kgcrawl.relevance.reading import Reading
@@ -55,7 +55,7 @@ def _sample(state: CrawlState, tick: Callable[[], None]) -> Iterator[Reading]:
     pages = history.original_pages(state.record)
     for visit in pages[:: math.ceil(len(pages) / _SAMPLE) or 1]:
         tick()
-        if page := state.read(observation_of(history.analysed_visit(state.record, visit))):
+        if page := state.reading_of(visit):
             yield page
 
 

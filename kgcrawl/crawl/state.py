@@ -61,6 +61,9 @@ class CrawlState:
             self._words_at_hand += len(seen.word_ids) + 300
         return page
 
+    def reading_of(self, visit: int) -> Reading | None:
+        return self._at_hand.get(visit) or self.read(observation_of(history.analysed_visit(self.record, visit)))
+
     def save(self, writer: Writer) -> None:
         """Write the new words and the changed URLs, inside the transaction of the visits that brought them."""
         writer.add_words(self._saved_words, self.vocabulary.words[self._saved_words :])

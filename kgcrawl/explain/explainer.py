@@ -91,7 +91,7 @@ class Explainer:
         return f"{fetched} ({url.reason}). {description}{f': {detail}' if detail else '.'}"
 
     def _reading(self, page: Page) -> Reading:
-        reading = self._state.read(observation_of(history.analysed_visit(self._record, page.id)))
+        reading = self._state.reading_of(page.id)
         assert reading is not None
         return reading
 

@@ -23,6 +23,7 @@ _AHEAD = 4  # pages sent to a worker at once, so that it has the next while the 
 _TRIES = 2  # the first worker may have been killed from outside
 _STARTS = 3
 _TICK = 0.1
+_NICENESS = 2  # the process that feeds the workers goes first
 
 
 @dataclass(eq=False, slots=True)
@@ -132,7 +133,7 @@ class Pool(Analysts):
         try:
             trouble = self._brief(worker.process)
             if trouble is None:
-                worker.process.demote()  # the one coordinator goes first, or everything waits for it
+                worker.process.demote(_NICENESS)
                 threading.Thread(target=self._feed, args=(worker,), name="kgcrawl-analysis", daemon=True).start()
                 self._collect(worker)
             return trouble

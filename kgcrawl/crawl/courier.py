@@ -22,6 +22,7 @@ from kgcrawl.web.reasons import Reason
 from kgcrawl.web.response import Failure
 
 _BATCH = 8  # answers at a time: while a longer batch is recorded, the connections and workers run idle
+_NICENESS = 3  # the one coordinator goes first, or everything waits for it
 _FAREWELL = 1.0  # seconds in which it may stop its workers
 
 
@@ -108,6 +109,7 @@ class Courier:
             self._child = Child("kgcrawl.crawl.courier_program")
         except OSError as error:
             raise _no_start(str(error)) from None
+        self._child.demote(_NICENESS)
         self._send((self.settings, self.limits))
         threading.Thread(target=self._listen, args=(self._child,), name="kgcrawl-courier", daemon=True).start()
 

@@ -105,7 +105,7 @@ class Frontier:
         if not len(ids):
             return Choice(None)
         wait = waits(ids)
-        best = int(np.argmax(wait == 0))
+        best = int((wait == 0).argmax())
         if wait[best] == 0 and (budget is None or best <= budget // _SURE_OF_A_TURN or scores[best] > 1):
             return Choice(int(ids[best]))
         # With a budget, a free connection is no reason to fetch a poor link while better ones rest.

@@ -15,7 +15,6 @@ import kgcrawl
 from kgcrawl.processes.messages import GREETING
 
 _PIPE_BYTES = 1 << 20
-_NICENESS = 5  # a third of the usual share; any less, and a busy machine would starve it
 # The arguments are the program, this very package, whichever other may be installed, and the module path.
 _START = """
 import sys
@@ -53,11 +52,13 @@ class Child:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def demote(self) -> None:
-        """Lower its priority, which cannot be undone."""
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, self._process.pid, os.nice(0) + _NICENESS)
+    def demote(self, steps: int) -> None:
+        """Lower its priority, which cannot be undone. On Linux it also stops interrupting others when it wakes."""
+        with suppress(OSError):
+            if sys.platform != "win32":
+                os.setpriority(os.PRIO_PROCESS, self._process.pid, os.nice(0) + steps)
+            if sys.platform == "linux":
+                os.sched_setscheduler(self._process.pid, os.SCHED_BATCH, os.sched_param(0))
 
     def wait_for_greeting(self) -> None:
         """A site's start-up code may print before the child can stop it."""

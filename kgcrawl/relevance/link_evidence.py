@@ -39,21 +39,23 @@ class LinkEvidence(Remembers):
     def gather(self, texts: LinkTexts, relevance: float) -> None:
         seen = texts.page.seen
         targets = seen.targets.astype(np.intp)
-        first, listed = self.sums[targets, Sum.LINKS] == 0, texts.listed()
-        self.sums[targets] += self._sums(texts, relevance, first, listed)
-        before, found = self.peaks[targets], self._peaks(texts, relevance, listed)
+        sums = self.sums.take(targets, axis=0)
+        first, listed = sums[:, Sum.LINKS] == 0, texts.listed()
+        self.sums[targets] = sums + self._sums(texts, relevance, first, listed)
+        before, found = self.peaks.take(targets, axis=0), self._peaks(texts, relevance, listed)
         self.peaks[targets] = np.maximum(before, found)
 
         reworded = first | (found[:, Peak.PROMISE] > before[:, Peak.PROMISE])
-        self.words[targets[reworded]] = texts.words()[reworded]
-        rehomed = np.flatnonzero(first | (relevance > before[:, Peak.PARENT]))
+        if reworded.any():
+            self.words[targets[reworded]] = texts.words()[reworded]
+        rehomed = (first | (relevance > before[:, Peak.PARENT])).nonzero()[0]
         beside = np.concatenate([[0], targets + 1, [0]])
         self.neighbours[targets[rehomed]] = beside[rehomed[:, None] + (0, 2)]
         self._adopt(targets, seen.visit, relevance + 1 / (2 + len(targets)))  # among equals, a short list says more
 
     def _sums(self, texts: LinkTexts, relevance: float, first: Array, listed: Array) -> Array:
         seen, count = texts.page.seen, len(first)
-        here, there = self._places.groups[seen.url], self._places.groups[seen.targets]
+        here, there = self._places.groups[seen.url], self._places.groups.take(seen.targets, axis=0)
         np.add.at(self.folder_sizes, there[first, DIRECTORY], 1)
         sums = np.empty((count, len(Sum)), np.float32)
         sums[:, : Sum.CONTEXT] = 1, relevance
@@ -77,7 +79,7 @@ class LinkEvidence(Remembers):
         return peaks
 
     def _adopt(self, targets: Array, visit: int, worth: float) -> None:
-        slots = self.parent_worth[targets].argmin(axis=1)
-        better = self.parent_worth[targets, slots] < worth
-        self.parents[targets[better], slots[better]] = visit
-        self.parent_worth[targets[better], slots[better]] = worth
+        slots = targets * PARENTS + self.parent_worth.take(targets, axis=0).argmin(axis=1)
+        slots = slots[self.parent_worth.take(slots) < worth]
+        self.parents.put(slots, visit)
+        self.parent_worth.put(slots, worth)

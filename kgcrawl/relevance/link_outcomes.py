@@ -36,11 +36,16 @@ class LinkOutcomes(Remembers):
         self.total += outcome
         self.by_url[url + 1] += outcome
         self.by_host[groups[HOST]] += outcome
-        self.by_group[groups[SECTION : SHAPE + 1]] += outcome
-        self.by_parent[self._evidence.parents[url]] += outcome
-        self.by_word[self._evidence.words[url].ravel()] += outcome
+        _add(self.by_group, groups[SECTION : SHAPE + 1], outcome)
+        _add(self.by_parent, self._evidence.parents[url], outcome)
+        _add(self.by_word, self._evidence.words[url].ravel(), outcome)
         self.by_parent[0] = self.by_word[0] = 0  # these rows stand for none
 
     def open_parent(self, visit: int, targets: Array) -> None:
         """A page starts with the record of those of its links that were fetched before it."""
         self.by_parent[visit] = self.by_url[targets + 1].sum(axis=0)
+
+
+def _add(table: Array, rows: Array, outcome: Array) -> None:
+    """Once to each row. `take` is several times quicker than indexing."""
+    table[rows] = table.take(rows, axis=0) + outcome

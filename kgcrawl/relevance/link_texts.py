@@ -44,8 +44,8 @@ class LinkTexts:
         fields, places = self.page.link_fields, np.arange(len(self.page.link_fields))
         links, kinds = np.divmod(fields, LINK_FIELDS)
         from_start, from_end = (
-            places - np.searchsorted(fields, fields),
-            np.searchsorted(fields, fields, "right") - places,
+            places - fields.searchsorted(fields),
+            fields.searchsorted(fields, "right") - places,
         )
         slots = np.where(kinds == ADDRESS, from_end - 1, from_start)
         kept = (kinds != CONTEXT) & (slots < WORDS)

@@ -53,10 +53,12 @@ def read(seen: Observation, matcher: Matcher) -> Reading:
     ids = matcher.merge_phrases(seen.word_ids, ends)
     telling = matcher.rarity[ids] > 0
     own, in_links = slice(ends[PAGE_FIELDS - 1]), slice(ends[PAGE_FIELDS - 1], None)
-    words, counts, emphasis = _counted(ids[own][telling[own]], _emphasis(sizes, ends)[telling[own]])
+    places = telling[own].nonzero()[0]
+    words, counts, emphasis = _counted(ids[places], _emphasis(sizes, ends)[places])
     score = ontology_score(words, counts, emphasis, matcher)
     fields = np.arange(len(sizes) - PAGE_FIELDS).repeat(sizes[PAGE_FIELDS:])
-    links = ids[in_links][telling[in_links]], fields[telling[in_links]]
+    places = telling[in_links].nonzero()[0]
+    links = ids[in_links][places], fields[places]
     return Reading(seen, ids[own], words, counts, score, mentions(score, matcher), *links)
 
 

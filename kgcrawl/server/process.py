@@ -14,6 +14,8 @@ Resident = TypeVar("Resident")
 Answer = TypeVar("Answer")
 Arguments = ParamSpec("Arguments")
 
+_NICENESS = 5  # a third of the usual share; any less, and a busy crawl would starve an honest long query
+
 
 class WorkerEnded(Failed):
     def __init__(self, code: int) -> None:
@@ -45,7 +47,7 @@ class Worker(Generic[Resident]):
     def demote(self) -> None:
         """Lower its priority, which cannot be undone."""
         if not self.demoted:
-            self._process.demote()
+            self._process.demote(_NICENESS)
         self.demoted = True
 
     def stop(self) -> None:

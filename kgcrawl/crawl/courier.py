@@ -21,7 +21,7 @@ from kgcrawl.web.limits import Limits
 from kgcrawl.web.reasons import Reason
 from kgcrawl.web.response import Failure
 
-_BATCH = 8  # answers at a time: while a longer batch is recorded, the connections and workers run idle
+_BATCH = 12  # answers at a time: while a longer batch is recorded, the connections and workers run idle
 _NICENESS = 3  # the one coordinator goes first, or everything waits for it
 _FAREWELL = 1.0  # seconds in which it may stop its workers
 

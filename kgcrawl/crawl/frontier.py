@@ -86,27 +86,29 @@ class Frontier:
     def choose(self, waits: Callable[[Array], Array], budget: int | None, delay: float = 0.0, lag: int = 0) -> Choice:
         """The best URL whose host is free. `waits` gives each URL's seconds to wait, and `budget` the pages left.
 
-        Up to `lag` pages may have been read since the scores were last brought up to date.
+        Up to `lag` pages may have been read since the scores were last brought up to date. The order is then no
+        more exact than that, so a few resting links may be passed over.
         """
-        if self._unheeded < lag and (choice := self._best(waits, budget, delay)).url is not None:
+        if self._unheeded < lag and (choice := self._best(waits, budget, delay, lag)).url is not None:
             return choice
         if self._touched:
             self._update(whole=self._changes * _RESCORED_FOR_A_PAGE >= self.size)
-        choice = self._best(waits, budget, delay)
+        choice = self._best(waits, budget, delay, lag)
         starved = choice.wait == math.inf or max(self._changes, self._removals) * _RESCORED_FOR_A_PAGE * 10 >= self.size
         if choice.url is None and starved and not self._complete:
             self._update(whole=True)
-            choice = self._best(waits, budget, delay)
+            choice = self._best(waits, budget, delay, lag)
         return choice
 
-    def _best(self, waits: Callable[[Array], Array], budget: int | None, delay: float) -> Choice:
+    def _best(self, waits: Callable[[Array], Array], budget: int | None, delay: float, lag: int) -> Choice:
         live = self._waiting[self._shortlist] & (self._scores >= self._least(budget))
         ids, scores = self._shortlist[live], self._scores[live]
         if not len(ids):
             return Choice(None)
         wait = waits(ids)
         best = int((wait == 0).argmax())
-        if wait[best] == 0 and (budget is None or best <= budget // _SURE_OF_A_TURN or scores[best] > 1):
+        is_near_the_top = budget is None or best <= max(budget // _SURE_OF_A_TURN, lag // 2)
+        if wait[best] == 0 and (is_near_the_top or scores[best] > 1):
             return Choice(int(ids[best]))
         # With a budget, a free connection is no reason to fetch a poor link while better ones rest.
         soon = scores[(wait <= delay + _WORTH_WAITING) & (scores <= 1)]

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -156,19 +157,30 @@ def test_a_full_disk_is_one_line_and_the_crawl_goes_on_afterwards(tmp_path, room
         assert_resumes(site, tmp_path, in_flight=4)
 
 
-def test_responses_that_wait_to_be_recorded_hold_no_connection_and_survive_a_kill(tmp_path):
-    pages, options = tree(400), ("--concurrency", 4, "--per-host", 16, "--max-pages", 300, "--workers", 1)
+@contextmanager
+def backed_up(folder, size, *options):
+    """A crawl whose only worker stands still, with three more pages fetched than it has connections."""
+    pages = tree(size)
 
     def answer(request):
         if len(site.visits) == 150:
             workers_of(psutil.Process(process.pid))[0].suspend()
         return pages.get(request.path, "")
 
-    with Site(fallback=answer) as site:
-        with started("run", ONTOLOGY, site.url("/0"), "--out", tmp_path, *QUICK, *options) as process:
-            eventually(lambda: len(asked(site)) > 140)
-            eventually(lambda: len(asked(site)) - sql(tmp_path, "SELECT count(*) FROM pages")[0][0] == 7)
-            stop(process, signal.SIGKILL)
+    wide = ("--concurrency", 4, "--per-host", 16, "--workers", 1, *options)
+    with (
+        Site(fallback=answer) as site,
+        started("run", ONTOLOGY, site.url("/0"), "--out", folder, *QUICK, *wide) as process,
+    ):
+        eventually(lambda: len(site.visits) >= 150)
+        eventually(lambda: len(asked(site)) - sql(folder, "SELECT count(*) FROM pages")[0][0] == 7)
+        time.sleep(0.2)  # for the last response to reach the inbox
+        yield site, process
+
+
+def test_responses_that_wait_to_be_recorded_hold_no_connection_and_survive_a_kill(tmp_path):
+    with backed_up(tmp_path, 400, "--max-pages", 300) as (site, process):
+        stop(process, signal.SIGKILL)
         result = crawl(tmp_path, site.url("/0"), concurrency=4, per_host=16, max_pages=300)
     assert len(by_path(result, site)) == 300
     assert len(asked(site)) <= 304
@@ -178,24 +190,13 @@ def test_responses_that_wait_to_be_recorded_hold_no_connection_and_survive_a_kil
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_responses_in_the_inbox_outlast_a_signal_to_the_courier(tmp_path, number):
     """A service manager sends SIGTERM to every process; a lack of memory kills one."""
-    pages, options = tree(200), ("--concurrency", 4, "--per-host", 16, "--workers", 1)
-
-    def answer(request):
-        if len(site.visits) == 150:
-            workers_of(psutil.Process(process.pid))[0].suspend()
-        return pages.get(request.path, "")
-
-    with Site(fallback=answer) as site:
-        with started("run", ONTOLOGY, site.url("/0"), "--out", tmp_path, *QUICK, *options) as process:
-            eventually(lambda: len(asked(site)) > 140)
-            eventually(lambda: len(asked(site)) - sql(tmp_path, "SELECT count(*) FROM pages")[0][0] == 7)
-            time.sleep(0.2)  # for the last response to reach the inbox
-            (courier,) = workers_of(psutil.Process(process.pid), "kgcrawl.crawl.courier_program")
-            courier.send_signal(number)
-            if number == signal.SIGTERM:
-                assert_stopped_cleanly(process, number)
-            else:
-                assert process.wait(60) == 0
+    with backed_up(tmp_path, 200) as (site, process):
+        (courier,) = workers_of(psutil.Process(process.pid), "kgcrawl.crawl.courier_program")
+        courier.send_signal(number)
+        if number == signal.SIGTERM:
+            assert_stopped_cleanly(process, number)
+        else:
+            assert process.wait(60) == 0
         result = crawl(tmp_path, site.url("/0"))
     assert len(by_path(result, site)) == 200
     assert len(asked(site)) <= 204

@@ -164,3 +164,19 @@ def test_a_host_that_is_down_is_named_and_the_same_command_works_once_it_is_up(t
             crawl(tmp_path, site.url("/0"), limits=SHORT_RESTS)
     with site:
         assert by_path(crawl(tmp_path, site.url("/0")), site).keys() == {"/0", "/1"}
+
+
+def test_requests_that_wait_with_the_courier_never_exceed_the_concurrency(tmp_path):
+    pages, busy, most = tree(400), set(), []
+
+    def answer(request):
+        busy.add(request.path)
+        most.append(len(busy))
+        time.sleep(0.01)
+        busy.remove(request.path)
+        return pages.get(request.path, "")
+
+    with Site(fallback=answer) as site:
+        crawl(tmp_path, site.url("/0"), concurrency=4, per_host=16)
+    assert len(asked(site)) == 400
+    assert 1 < max(most) <= 4

@@ -22,9 +22,14 @@ def with_room(array: Array, rows: int, fill: float = 0) -> Array:
 def distinct(values: Array) -> Array:
     """In order. `np.unique` takes several times as long on a few numbers, and loads `numpy.ma`."""
     ordered = np.sort(values)
+    return ordered[firsts(ordered)]
+
+
+def firsts(ordered: Array) -> Array:
+    """For each value, whether it differs from the one before."""
     is_first = np.ones(len(ordered), bool)
     is_first[1:] = ordered[1:] != ordered[:-1]
-    return ordered[is_first]
+    return is_first
 
 
 def logistic(log_odds: Any) -> Any:

@@ -41,7 +41,6 @@ class Admission:
         self._urls, self._frontier, self.visited, self._limits = urls, frontier, visited, limits
         self._scope = Scope((), settings.same_site, settings.allow, settings.deny, settings.max_depth)
         self._max_depth, self._bounded = settings.max_depth, settings.max_depth is not None
-        self._has_scope = bool(settings.same_site or settings.allow or settings.deny or self._bounded)
         self._for_seeds: set[int] = set()  # the seeds, and the URLs that they redirect to
         self._once_forbidden: list[int] = []
         self._rules: dict[str, Rules] = {}
@@ -69,7 +68,7 @@ class Admission:
         # Most are waiting links, which only a new scope can put out. There may be millions.
         waiting = np.fromiter(map(is_, urls.reasons, repeat(Reason.WAITING)), bool, len(urls))
         still = waiting & (urls.places.depth[: len(urls)] > 0)
-        if self._has_scope:
+        if self._scope.is_bounded:
             still &= np.fromiter(map(not_, map(self._scope.refusal, urls.addresses, urls.depths)), bool, len(urls))
         others = [url for url in np.flatnonzero(~still).tolist() if urls.reasons[url] not in _LASTING]
         still[list(self.visited)] = False

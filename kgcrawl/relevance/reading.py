@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgcrawl.analysis.result import LINK_FIELDS, PAGE_FIELDS, REST, TEXT
-from kgcrawl.arrays import Array
+from kgcrawl.arrays import Array, firsts
 from kgcrawl.relevance.matcher import Matcher
 from kgcrawl.relevance.mentions import mentions
 from kgcrawl.relevance.observation import Observation
@@ -74,7 +74,6 @@ def _counted(ids: Array, weights: Array) -> tuple[Array, Array, Array]:
     """The distinct words, their counts, and their summed weights."""
     order = ids.argsort()
     ids = ids[order]
-    is_first = np.ones(len(ids), bool)
-    is_first[1:] = ids[1:] != ids[:-1]
+    is_first = firsts(ids)
     which = is_first.cumsum() - 1
     return ids[is_first], np.bincount(which), np.bincount(which, weights[order])

@@ -10,6 +10,7 @@ import re
 
 from kgcrawl.web.exchange import Exchange, FetchError
 from kgcrawl.web.reasons import Reason
+from kgcrawl.web.response import values_in
 
 HEAD_BYTES = 256 * 1024
 _HEADERS_KEPT = 99
@@ -42,11 +43,10 @@ class Reply(http.client.HTTPResponse):
         self.will_close |= self.length is None and not self.chunked
 
     def values(self, name: str) -> list[str]:
-        """Those of the headers with this name, which is in lower case."""
-        return [value for key, value in self.fields if key.lower() == name]
+        return values_in(self.fields, name)
 
     def listed(self, name: str) -> list[str]:
-        """The same, as a list of lower-case items."""
+        """The values of a header that is a list, as lower-case items."""
         return [item.strip().lower() for value in self.values(name) for item in value.split(",")]
 
     def take(self, size: int) -> bytes:

@@ -1,6 +1,7 @@
 """What a request gives: a response of any status, or a failure with its reason."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kgcrawl.web.addresses import Privacy
@@ -25,8 +26,7 @@ class Response:
         return next(iter(self.header_values(name)), None)
 
     def header_values(self, name: str) -> list[str]:
-        wanted = name.lower()
-        return [value for key, value in self.headers if key.lower() == wanted]
+        return values_in(self.headers, name)
 
     @property
     def media_type(self) -> str:
@@ -65,6 +65,11 @@ class Failure:
     detail: str = ""
     retry: bool = False  # whether a later attempt may go better
     retry_after: float | None = None
+
+
+def values_in(headers: Iterable[tuple[str, str]], name: str) -> list[str]:
+    wanted = name.lower()
+    return [value for key, value in headers if key.lower() == wanted]
 
 
 def media_type_of(content_type: str | None) -> str:

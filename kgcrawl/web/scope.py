@@ -27,6 +27,11 @@ class Scope:
         self._deny = [_compiled("--deny", pattern) for pattern in deny]
         self._max_depth = max_depth
 
+    @property
+    def is_bounded(self) -> bool:
+        """Whether it can refuse any URL."""
+        return bool(self._sites is not None or self._allow or self._deny or self._max_depth is not None)
+
     def add_site(self, seed_url: str) -> None:
         if self._sites is not None:
             self._sites.add(site(seed_url))

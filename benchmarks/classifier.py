@@ -20,16 +20,16 @@ from sklearn.metrics import f1_score
 from threadpoolctl import threadpool_limits
 
 from benchmarks.replay import WEBS, Server, command_line, kgcrawl, replay_module, serving, task
-from kgcrawl.analysis.analyse import analyse
-from kgcrawl.analysis.document import Unreadable, UnsupportedType
 from kgcrawl.classifier.evaluation import evaluate, score
 from kgcrawl.classifier.folder import read_folder
 from kgcrawl.classifier.labelled import Labelled, split
 from kgcrawl.classifier.recipe import ModelKind, Recipe, Splits
 from kgcrawl.classifier.training import train
-from kgcrawl.web.addresses import Privacy
-from kgcrawl.web.response import Response
-from kgcrawl.web.urls import resolve, url_key
+from kgcrawl.fetch.addresses import AddressScope
+from kgcrawl.fetch.response import Response
+from kgcrawl.fetch.urls import resolve, url_key
+from kgcrawl.parse.extraction import Unreadable, UnsupportedType
+from kgcrawl.parse.parser import parse
 
 UNIVERSITIES = ("cornell", "texas", "washington", "wisconsin")
 CRAWLS = 5  # requests run at once, so no two crawls are the same
@@ -126,7 +126,7 @@ def reachable(name: str, seeds: list[str]) -> set[str]:
         url = waiting.pop()
         content_type, body = web(name)[url]
         try:
-            analysis = analyse(Response(url, 200, (("Content-Type", content_type),), body, 0.0, Privacy.LOOPBACK))
+            analysis = parse(Response(url, 200, (("Content-Type", content_type),), body, 0.0, AddressScope.LOOPBACK))
         except (Unreadable, UnsupportedType):
             continue
         keys = [link.key for link in analysis.links] + ([url_key(analysis.redirect)] if analysis.redirect else [])

@@ -22,10 +22,10 @@ import psutil
 import kgcrawl
 from benchmarks import replay
 from benchmarks.checks import Checks
-from kgcrawl.web.limits import Limits
-from tests.analysis.processes import has_ended
+from kgcrawl.fetch.limits import Limits
 from tests.crawl.crawling import ONTOLOGY, article, asked, sql
 from tests.crawl.endless import REAL_PAGES, calendar_site
+from tests.parse.processes import has_ended
 from tests.support.site import Reply, Site
 
 MEMORY_CAP = 2 << 30

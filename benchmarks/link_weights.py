@@ -15,14 +15,14 @@ from scipy.optimize import minimize
 from benchmarks import replay
 from benchmarks.replay import Task
 from benchmarks.tables import print_table
-from kgcrawl.analysis.analyse import analyse
 from kgcrawl.arrays import Array, logistic
 from kgcrawl.crawl.criteria import stored_criteria
 from kgcrawl.crawl.state import CrawlState
+from kgcrawl.fetch.addresses import AddressScope
+from kgcrawl.fetch.response import Response
+from kgcrawl.parse.parser import parse
 from kgcrawl.relevance.link_weights import WEIGHTS
 from kgcrawl.store.record import Record
-from kgcrawl.web.addresses import Privacy
-from kgcrawl.web.response import Response
 
 _MOMENTS = 50  # of a crawl
 _BEST, _OTHERS = 80, 120  # URLs at each moment
@@ -36,8 +36,8 @@ def samples(task: Task, folder: Path, web: dict[str, tuple[str, bytes]]) -> Iter
 
     def leads_of(url: str) -> frozenset[str]:
         if url not in leads and url in web:
-            response = Response(url, 200, (("Content-Type", web[url][0]),), web[url][1], 0, Privacy.LOOPBACK)
-            leads[url] = task.relevant.intersection(link.url for link in analyse(response).links)
+            response = Response(url, 200, (("Content-Type", web[url][0]),), web[url][1], 0, AddressScope.LOOPBACK)
+            leads[url] = task.relevant.intersection(link.url for link in parse(response).links)
         return leads.get(url, frozenset())
 
     with Record(folder) as record:
@@ -47,14 +47,14 @@ def samples(task: Task, folder: Path, web: dict[str, tuple[str, bytes]]) -> Iter
         for seen in state.observations():
             state.strategy.observe(seen, state.read(seen))
             known.update(seen.targets.tolist())
-            fetched.add(seen.url)
+            fetched.add(seen.url_id)
             if seen.visit % max(1, task.budget // _MOMENTS) == 0 and known - fetched:
                 waiting = np.array(sorted(known - fetched))
                 ranked = waiting[np.argsort(-state.strategy.rank(waiting))]
                 urls = np.concatenate([ranked[:_BEST], chance.permutation(ranked[_BEST:])[:_OTHERS]])
-                unseen = task.relevant - {state.urls.addresses[url] for url in known | fetched}
+                unseen = task.relevant - {state.url_table.addresses[url] for url in known | fetched}
                 for url, features in zip(urls, state.strategy.links.features(urls).T, strict=True):
-                    address = state.urls.addresses[url]
+                    address = state.url_table.addresses[url]
                     yield features, address in task.relevant, min(_MOST_LEADS, len(leads_of(address) & unseen))
 
 

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from kgcrawl.classifier.recipe import Recipe, Splits
     from kgcrawl.classifier.training import train
     from kgcrawl.crawl.outcome import Progress, Watcher
+    from kgcrawl.fetch.seeds import read_seeds
     from kgcrawl.settings import Scoring, Settings
     from kgcrawl.store.rows import Page
-    from kgcrawl.web.seeds import read_seeds
 
 __all__ = [
     "Crawl",

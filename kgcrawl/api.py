@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from kgcrawl.crawl.rescoring import Rescored
     from kgcrawl.explain.model import Explanation
     from kgcrawl.export.publish import Published
+    from kgcrawl.fetch.seeds import Seed
     from kgcrawl.rdf.values import Value
-    from kgcrawl.web.seeds import Seed
 
 
 def default_folder(ontology: str | Path) -> Path:
@@ -202,7 +202,7 @@ def refresh_settings(crawl: Crawl) -> Settings:
 
 
 def _seeds(seeds: "str | Iterable[str | Seed]") -> "list[Seed]":
-    from kgcrawl.web.seeds import parse_seed
+    from kgcrawl.fetch.seeds import parse_seed
 
     return [
         parse_seed(seed) if isinstance(seed, str) else seed for seed in ([seeds] if isinstance(seeds, str) else seeds)

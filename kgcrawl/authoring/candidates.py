@@ -7,11 +7,11 @@ import numpy as np
 
 from kgcrawl.arrays import Array
 from kgcrawl.authoring.sample import Sample
-from kgcrawl.text.rarity import rarity
+from kgcrawl.text.idf import idf
 from kgcrawl.text.words import is_chinese, is_content, join
 
 _LONGEST = 3  # words
-_WORDS_IN_DOCUMENT = 400  # as `rarity` reckons
+_WORDS_IN_DOCUMENT = 400  # as `idf` reckons
 _GENERAL_TEXT = 60_000  # general word frequencies count as this many words of the other pages
 _LEAST_RATIO = 3.0  # how much commoner a term must be in the relevant pages
 _INSIDE = 0.65  # a term that is this often part of one longer term is no term of its own
@@ -112,8 +112,8 @@ def _scores(sample: Sample, grams: list[_Grams], which: _Grams) -> Array:
 
 
 def _general_shares(sample: Sample) -> Array:
-    rarities = np.array([max(rarity(word), 0.01) for word in sample.words])
-    shares: Array = -np.log1p(-np.exp(-rarities)) / _WORDS_IN_DOCUMENT
+    idfs = np.array([max(idf(word), 0.01) for word in sample.words])
+    shares: Array = -np.log1p(-np.exp(-idfs)) / _WORDS_IN_DOCUMENT
     return shares
 
 

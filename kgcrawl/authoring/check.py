@@ -8,7 +8,7 @@ from kgcrawl.hownet.locating import find_hownet
 from kgcrawl.ontology.hierarchy import Hierarchy
 from kgcrawl.ontology.loading import load_ontology
 from kgcrawl.ontology.model import Concept
-from kgcrawl.text.rarity import RAREST, rarity
+from kgcrawl.text.idf import MAX_IDF, idf
 from kgcrawl.topic.building import build_topic
 from kgcrawl.topic.model import ChosenSense, Topic
 from kgcrawl.topic.names import name_terms
@@ -143,10 +143,8 @@ def _sense(sense: ChosenSense) -> CheckedSense:
 def _added_words(topic: Topic) -> tuple[AddedWord, ...]:
     """Of equally strong words, the one that pages use most comes first."""
     added = [
-        AddedWord(
-            word, round(term.weight * term.certainty, 2), rarity(word) < RAREST, term.concepts[0], term.definition
-        )
+        AddedWord(word, round(term.weight * term.certainty, 2), idf(word) < MAX_IDF, term.concepts[0], term.definition)
         for word, term in topic.terms.items()
         if term.route in ("definition", "sememe") and term.weight > 0
     ]
-    return tuple(sorted(added, key=lambda added: (not added.common, -added.strength, rarity(added.word), added.word)))
+    return tuple(sorted(added, key=lambda added: (not added.common, -added.strength, idf(added.word), added.word)))

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kgcrawl.analysis.result import TEXT
 from kgcrawl.arrays import Array
+from kgcrawl.fetch.urls import origin
+from kgcrawl.parse.document import TEXT
 from kgcrawl.store.record import Record
 from kgcrawl.text.words import BREAK
-from kgcrawl.web.urls import origin
 
 _MOST_RELEVANT, _MOST_OTHER = 1000, 500  # pages
 _RELEVANT_WORDS, _OTHER_WORDS = 1_000_000, 400_000

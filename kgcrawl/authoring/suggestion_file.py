@@ -11,10 +11,10 @@ from kgcrawl.authoring.owl_files import check_output, header, serialised, write_
 from kgcrawl.authoring.suggest import Suggestion
 from kgcrawl.errors import ExportError
 from kgcrawl.export.catalog import write_catalog
+from kgcrawl.fetch.urls import as_iri
 from kgcrawl.ontology.graph import OWL, RDFS, SKOS, SUBCLASS, TYPE, Literal, Triple
 from kgcrawl.ontology.model import Ontology
 from kgcrawl.ontology.proposals import SUGGESTIONS
-from kgcrawl.web.urls import as_iri
 
 _SEAL = re.compile(rb"(?:<!--|#) kgcrawl suggest (\w+)(?: -->)?\s*\Z")
 

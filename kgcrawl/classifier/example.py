@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
-from kgcrawl.analysis.result import ANCHOR, LINK_FIELDS, PAGE_FIELDS, Analysis
+from kgcrawl.parse.document import ANCHOR, LINK_FIELDS, PAGE_FIELDS, Document
 from kgcrawl.text.words import base_form
 
 _base_form = lru_cache(maxsize=1 << 18)(base_form)  # training holds every page, and so they share their strings
@@ -23,7 +23,7 @@ class Example:
     anchors: list[str] = field(default_factory=list)  # of all its links, one after another
 
 
-def example_of(url: str, analysis: Analysis) -> Example:
+def example_of(url: str, analysis: Document) -> Example:
     return example_from(url, list(map(_base_form, analysis.words.split())), analysis.sizes)
 
 

@@ -6,10 +6,10 @@ from enum import StrEnum
 from itertools import chain, pairwise
 from urllib.parse import unquote
 
-from kgcrawl.analysis.address_words import address_words
 from kgcrawl.classifier.example import Example
+from kgcrawl.fetch.urls import origin, site
+from kgcrawl.parse.address_words import address_words
 from kgcrawl.text.words import BREAK
-from kgcrawl.web.urls import origin, site
 
 Features = list[str]  # each once
 

@@ -12,17 +12,17 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from kgcrawl.analysis.analysts import Analysts, Outcome
-from kgcrawl.analysis.workers import open_analysts
 from kgcrawl.classifier.example import Example, example_of
 from kgcrawl.classifier.labelled import FEWEST_PAGES, Labelled, Progress, no_progress
 from kgcrawl.errors import ClassifierError
+from kgcrawl.fetch.addresses import AddressScope
+from kgcrawl.fetch.limits import Limits
+from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.response import Failure, Response
+from kgcrawl.fetch.urls import resolve
+from kgcrawl.parse.parser_pool import Outcome, ParserPool
+from kgcrawl.parse.workers import open_parser_pool
 from kgcrawl.text.words import BREAK
-from kgcrawl.web.addresses import Privacy
-from kgcrawl.web.limits import Limits
-from kgcrawl.web.reasons import Reason
-from kgcrawl.web.response import Failure, Response
-from kgcrawl.web.urls import resolve
 
 MOST_CLASSES = 200
 _LAYOUT = "give a folder with one subfolder of pages for each class"
@@ -51,8 +51,8 @@ def read_folder(
     files = [(label, file) for label, subfolder in enumerate(classes.values()) for file in _files(subfolder)]
     _require_pages(classes, [label for label, _ in files], [])
     examples, labels, skips = [], [], []
-    with open_analysts(workers, None, _LIMITS) as analysts:
-        outcomes = _analysed([file for _, file in files], analysts)
+    with open_parser_pool(workers, None, _LIMITS) as parsers:
+        outcomes = _analysed([file for _, file in files], parsers)
         for done, ((label, file), outcome) in enumerate(zip(files, outcomes, strict=True)):
             if isinstance(found := _example(file, outcome), Skipped):
                 skips.append(found)
@@ -120,18 +120,18 @@ def _require_pages(classes: dict[str, Path], labels: list[int], skips: list[Skip
             raise ClassifierError(f"the class '{name}' {fault}; {cure}")
 
 
-def _analysed(files: list[Path], analysts: Analysts) -> Iterator[Outcome]:
+def _analysed(files: list[Path], parsers: ParserPool) -> Iterator[Outcome]:
     waiting: deque[Future[Outcome]] = deque()
     for file in files:
-        waiting.append(_submit(file, analysts))
-        if len(waiting) > _AHEAD * analysts.capacity:
+        waiting.append(_submit(file, parsers))
+        if len(waiting) > _AHEAD * parsers.capacity:
             yield waiting.popleft().result()
     yield from (future.result() for future in waiting)
 
 
-def _submit(file: Path, analysts: Analysts) -> Future[Outcome]:
+def _submit(file: Path, parsers: ParserPool) -> Future[Outcome]:
     try:
-        return analysts.submit(_response(file))
+        return parsers.submit(_response(file))
     except OSError as error:
         failed: Future[Outcome] = Future()
         failed.set_result(Failure(_NOWHERE, Reason.ANALYSIS_FAILED, error.strerror or str(error)))
@@ -144,7 +144,7 @@ def _response(file: Path) -> Response:
     if not file.is_file():
         raise OSError("it is not a regular file")
     body = file.read_bytes()
-    return Response(url_of(file.name) or _NOWHERE, 200, _headers(file, body), body, 0.0, Privacy.PUBLIC)
+    return Response(url_of(file.name) or _NOWHERE, 200, _headers(file, body), body, 0.0, AddressScope.PUBLIC)
 
 
 def _headers(file: Path, body: bytes) -> tuple[tuple[str, str], ...]:

@@ -12,7 +12,7 @@ from kgcrawl.arrays import Array
 from kgcrawl.classifier.example import Example
 from kgcrawl.classifier.features import Group, features_of
 from kgcrawl.classifier.storage import Contents, damaged
-from kgcrawl.web.urls import site
+from kgcrawl.fetch.urls import site
 
 
 class Expert(IntEnum):

@@ -13,7 +13,7 @@ from kgcrawl.classifier.labelled import FEWEST_PAGES, FOLDS, Labelled, Progress,
 from kgcrawl.classifier.linear import BLOCKS, Blend, Block, Expert, LinearModel, Situation, Table
 from kgcrawl.classifier.svm import fit_svm
 from kgcrawl.classifier.vectors import boolean_matrix, commonest
-from kgcrawl.web.urls import site
+from kgcrawl.fetch.urls import site
 
 _MOST_FEATURES = 60_000  # in a group
 _MOST_WEIGHTS = 3_000_000  # in a group, so that a model of many classes stays within the limit of a file
@@ -96,8 +96,8 @@ def _scales(pages: _Pages, block: Block) -> Array:
     members = np.eye(pages.labels.max() + 1)[pages.labels]
     inside = pages.matrices[block.group].T @ members
     total = inside.sum(axis=1)
-    rarity = 1 + np.log((1 + len(members)) / (1 + total))
-    scales = rarity * _leaning(inside, members.sum(axis=0)) if block.expert is Expert.SUBJECT else np.sqrt(rarity)
+    idf = 1 + np.log((1 + len(members)) / (1 + total))
+    scales = idf * _leaning(inside, members.sum(axis=0)) if block.expert is Expert.SUBJECT else np.sqrt(idf)
     # Within a fold, a feature of the held-out pages alone is as good as unknown.
     return np.where(total > 0, scales, 1e-3).astype(np.float32)
 

@@ -43,7 +43,7 @@ Delay = Annotated[float | None, typer.Option(metavar="SECONDS", help="Between re
 PerHost = Annotated[int | None, typer.Option(metavar="N", help="Requests at a time to one host. Default: 1.")]
 Concurrency = Annotated[int | None, typer.Option(metavar="N", help="Requests at a time in all. Default: 16.")]
 UserAgent = Annotated[str | None, typer.Option(metavar="TEXT", help="Default: kgcrawl and its version.")]
-Workers = Annotated[int | None, typer.Option(metavar="N", help="Analysis processes. Default: one a core, up to 8.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="Parser processes. Default: one a core, up to 8.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Analyse pages on this Dask cluster.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

@@ -33,7 +33,7 @@ def refresh(
     """
     from kgcrawl.api import Crawl, refresh_settings
     from kgcrawl.cli.progress import watching
-    from kgcrawl.web.seeds import read_seeds
+    from kgcrawl.fetch.seeds import read_seeds
 
     crawl = Crawl(folder)
     settings = options.given(refresh_settings(crawl), context.params)

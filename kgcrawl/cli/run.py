@@ -55,8 +55,8 @@ def run(
     """
     from kgcrawl import api
     from kgcrawl.cli.progress import watching
+    from kgcrawl.fetch.seeds import read_seeds
     from kgcrawl.settings import Scoring, Settings
-    from kgcrawl.web.seeds import read_seeds
 
     settings, scoring = options.given(Settings(), context.params), options.given(Scoring(), context.params)
     starts = [*(urls or ()), *(read_seeds(seeds) if seeds else ())]

@@ -17,8 +17,8 @@ def status(folder: options.CrawlFolder, as_json: options.AsJson = False) -> None
     Example:
       kgcrawl status software-crawl
     """
+    from kgcrawl.fetch.reasons import Reason
     from kgcrawl.store.status import status_of
-    from kgcrawl.web.reasons import Reason
 
     found = status_of(folder)
     if as_json:

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgcrawl.analysis.result import Link
 from kgcrawl.crawl.frontier import BESIDE_SEED, FOLLOW_UP, SEED, Frontier
 from kgcrawl.crawl.url_table import UrlTable
+from kgcrawl.fetch.addresses import AddressScope
+from kgcrawl.fetch.limits import Limits
+from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.robots import Robots
+from kgcrawl.fetch.scope import Scope
+from kgcrawl.fetch.urls import origin, url_key, url_refusal
+from kgcrawl.parse.document import Link
 from kgcrawl.settings import Settings
-from kgcrawl.web.addresses import Privacy
-from kgcrawl.web.limits import Limits
-from kgcrawl.web.reasons import Reason
-from kgcrawl.web.robots import Robots
-from kgcrawl.web.scope import Scope
-from kgcrawl.web.urls import origin, url_key, url_refusal
 
 _ROBOTS_SECONDS = 24 * 3600
 # Only a new way to the URL changes these. Every other reason is looked at again when a crawl resumes.
@@ -51,10 +51,10 @@ class Admission:
         """With the seeds of earlier runs, they say which sites are in scope."""
         urls = self._urls
         for address in seeds:
-            url = self._known(Link(address, url_key(address), ""), 0, None, Privacy.LINK_LOCAL)
+            url = self._known(Link(address, url_key(address), ""), 0, None, AddressScope.LINK_LOCAL)
             if urls.parents[url] is not None:
                 urls.set_way(url, 0, None)
-                urls.set_ceiling(url, Privacy.LINK_LOCAL)
+                urls.set_max_scope(url, AddressScope.LINK_LOCAL)
                 self._reopen(url)
         urls.place()
         for seed in urls.seeds():
@@ -67,7 +67,7 @@ class Admission:
         urls = self._urls
         # Most are waiting links, which only a new scope can put out. There may be millions.
         waiting = np.fromiter(map(is_, urls.reasons, repeat(Reason.WAITING)), bool, len(urls))
-        still = waiting & (urls.places.depth[: len(urls)] > 0)
+        still = waiting & (urls.url_groups.depth[: len(urls)] > 0)
         if self._scope.is_bounded:
             still &= np.fromiter(map(not_, map(self._scope.refusal, urls.addresses, urls.depths)), bool, len(urls))
         others = [url for url in np.flatnonzero(~still).tolist() if urls.reasons[url] not in _LASTING]
@@ -84,16 +84,16 @@ class Admission:
             if self._urls.reasons[url] is Reason.WAITING and self.rules(self._urls.addresses[url]) is None:
                 self.refuse(url, Reason.ROBOTS)
 
-    def offer(self, links: Sequence[Link], source: int, ceiling: Privacy) -> list[int]:
+    def offer(self, links: Sequence[Link], source: int, max_scope: AddressScope) -> list[int]:
         """Number a page's links, and admit those that are new or that now have a better way to them."""
         urls, depth, first_new = self._urls, self._urls.depths[source] + 1, len(self._urls)
         targets, changed = [], []
         for link in links:
-            url = self._known(link, depth, source, ceiling)
+            url = self._known(link, depth, source, max_scope)
             targets.append(url)
             if url >= first_new and link.nofollow:
                 urls.set_reason(url, Reason.NOFOLLOW)
-            elif url >= first_new or (not link.nofollow and self._improve(url, depth, source, ceiling)):
+            elif url >= first_new or (not link.nofollow and self._improve(url, depth, source, max_scope)):
                 changed.append(url)
         urls.place()
         self.admit(changed)
@@ -102,26 +102,26 @@ class Admission:
     def shorten(self, source: int, targets: Iterable[int], step: int) -> None:
         followed = (url for url in targets if self._urls.reasons[url] is not Reason.NOFOLLOW)
         depth = self._urls.depths[source] + step
-        self.admit([url for url in followed if self._improve(url, depth, source, Privacy.PUBLIC)])
+        self.admit([url for url in followed if self._improve(url, depth, source, AddressScope.PUBLIC)])
 
-    def offer_redirect(self, address: str, source: int, ceiling: Privacy) -> int:
+    def offer_redirect(self, address: str, source: int, max_scope: AddressScope) -> int:
         """The target stands for its source: it is no further from a seed, and a seed's new site is in scope."""
         if source in self._for_seeds:
             self._scope.add_site(address)
             self._for_seeds.add(self._urls.ids.get(url_key(address), len(self._urls)))
-        return self._offer_one(address, self._urls.depths[source], source, ceiling)
+        return self._offer_one(address, self._urls.depths[source], source, max_scope)
 
-    def offer_sitemaps(self, addresses: Sequence[str], source: int, ceiling: Privacy) -> None:
+    def offer_sitemaps(self, addresses: Sequence[str], source: int, max_scope: AddressScope) -> None:
         """The first sitemap of a seed's site is read like a seed. All others compete like links."""
         depth = self._urls.depths[source]
         for place, address in enumerate(addresses if self._max_depth != 0 else ()):
-            self._offer_one(address, depth + (depth > 0 or place > 0), source, ceiling)
+            self._offer_one(address, depth + (depth > 0 or place > 0), source, max_scope)
 
-    def _offer_one(self, address: str, depth: int, source: int, ceiling: Privacy) -> int:
+    def _offer_one(self, address: str, depth: int, source: int, max_scope: AddressScope) -> int:
         known = len(self._urls)
-        url = self._known(Link(address, url_key(address), ""), depth, source, ceiling)
+        url = self._known(Link(address, url_key(address), ""), depth, source, max_scope)
         self._urls.place()
-        if url >= known or self._improve(url, depth, source, ceiling) or self._urls.reasons[url] in _PASSING:
+        if url >= known or self._improve(url, depth, source, max_scope) or self._urls.reasons[url] in _PASSING:
             self.admit([url])
         return url
 
@@ -169,11 +169,11 @@ class Admission:
             outside = None
         return outside or url_refusal(address, self._limits) or self.refusal_by_site(address)
 
-    def _known(self, link: Link, depth: int, parent: int | None, ceiling: Privacy) -> int:
+    def _known(self, link: Link, depth: int, parent: int | None, max_scope: AddressScope) -> int:
         url = self._urls.ids.get(link.key)
-        return self._urls.add(link.url, link.key, depth, parent, ceiling) if url is None else url
+        return self._urls.add(link.url, link.key, depth, parent, max_scope) if url is None else url
 
-    def _improve(self, url: int, depth: int, source: int, ceiling: Privacy) -> bool:
+    def _improve(self, url: int, depth: int, source: int, max_scope: AddressScope) -> bool:
         """Note a better way to a known URL, and say whether its admission must be decided again."""
         urls = self._urls
         reason, done = urls.reasons[url], url in self.visited
@@ -182,8 +182,8 @@ class Admission:
             urls.set_way(url, depth, source)
         if shorter and (done or url in urls.redirects):
             self.shortened.append(url)
-        if ceiling > urls.ceilings[url]:
-            urls.set_ceiling(url, ceiling)
+        if max_scope > urls.max_scopes[url]:
+            urls.set_max_scope(url, max_scope)
             if reason is Reason.PRIVATE_ADDRESS:
                 return not done
         return not done and (reason is Reason.NOFOLLOW or (shorter and reason is Reason.TOO_DEEP))

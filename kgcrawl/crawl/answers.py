@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from kgcrawl.analysis.result import Analysis
-from kgcrawl.web.addresses import Privacy
-from kgcrawl.web.response import Failure, Response
-from kgcrawl.web.robots import Robots
+from kgcrawl.fetch.addresses import AddressScope
+from kgcrawl.fetch.response import Failure, Response
+from kgcrawl.fetch.robots import Robots
+from kgcrawl.parse.document import Document
 
 
 class Request(NamedTuple):
     url: int
     address: str
-    ceiling: Privacy
+    max_scope: AddressScope
     headers: Mapping[str, str] | None = None
     for_robots: bool = False  # it is for the robots.txt that this URL waits on
     file: str | None = None  # of the inbox, for the response to wait in
@@ -23,7 +23,7 @@ class PageAnswer(NamedTuple):
     request: Request
     answered_at: float  # by time.monotonic(), which the processes of a machine share
     response: Response | None
-    result: Analysis | Failure | None  # None for a redirect or a 304
+    result: Document | Failure | None  # None for a redirect or a 304
 
 
 class RobotsAnswer(NamedTuple):

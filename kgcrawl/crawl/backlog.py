@@ -44,7 +44,9 @@ class Backlog:
             return request
         if left := self._inbox.take_left_over(request.address):
             file, response = left
-            return request._replace(file=file, response=response if response.privacy <= request.ceiling else None)
+            return request._replace(
+                file=file, response=response if response.address_scope <= request.max_scope else None
+            )
         is_crowded = self._most and 2 * self._courier.out >= self._connections
         return request._replace(file=self._inbox.take_file()) if is_crowded else request
 

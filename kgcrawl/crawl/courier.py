@@ -13,13 +13,13 @@ from typing import NamedTuple, Self
 
 from kgcrawl.crawl.answers import Answer, Logins, PageAnswer, Request, RobotsAnswer
 from kgcrawl.errors import CrawlError
+from kgcrawl.fetch.limits import Limits
+from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.response import Failure
 from kgcrawl.processes.child import Child
 from kgcrawl.processes.messages import packed, receive, send
 from kgcrawl.settings import Settings
 from kgcrawl.store.inbox import kept_in
-from kgcrawl.web.limits import Limits
-from kgcrawl.web.reasons import Reason
-from kgcrawl.web.response import Failure
 
 _BATCH = 12  # answers at a time: while a longer batch is recorded, the connections and workers run idle
 _NICENESS = 3  # the one coordinator goes first, or everything waits for it

@@ -1,4 +1,4 @@
-"""The program of the courier's process: it carries requests to servers, and responses to the analysts, on threads."""
+"""The program of the courier's process: it carries requests to servers, and responses to the parsers, on threads."""
 
 import gc
 import os
@@ -12,17 +12,17 @@ from functools import partial
 from queue import SimpleQueue
 from typing import IO, NoReturn
 
-from kgcrawl.analysis.analysts import Analysts, Outcome
-from kgcrawl.analysis.workers import open_analysts
 from kgcrawl.crawl.answers import Logins, PageAnswer, Request, RobotsAnswer
 from kgcrawl.errors import KgcrawlError
+from kgcrawl.fetch.limits import Limits
+from kgcrawl.fetch.response import Failure, status_failure
+from kgcrawl.fetch.robots import fetch_robots
+from kgcrawl.fetch.urls import origin
+from kgcrawl.parse.parser_pool import Outcome, ParserPool
+from kgcrawl.parse.workers import open_parser_pool
 from kgcrawl.processes.messages import pipes_to_parent, receive, send
 from kgcrawl.settings import Settings
 from kgcrawl.store.inbox import keep
-from kgcrawl.web.limits import Limits
-from kgcrawl.web.response import Failure, status_failure
-from kgcrawl.web.robots import fetch_robots
-from kgcrawl.web.urls import origin
 
 
 def serve() -> NoReturn:
@@ -69,13 +69,13 @@ class _Errands:
             threading.Thread(target=self._work).start()
 
     def close(self) -> None:
-        if hasattr(self, "_analysts"):
-            self._analysts.close()
+        if hasattr(self, "_parsers"):
+            self._parsers.close()
 
     def _open(self, settings: Settings, limits: Limits) -> None:
         try:
-            self._analysts: Analysts = open_analysts(settings.workers, settings.scheduler, limits)
-            from kgcrawl.web.fetcher import Fetcher  # only now, so that the workers are on their way meanwhile
+            self._parsers: ParserPool = open_parser_pool(settings.workers, settings.scheduler, limits)
+            from kgcrawl.fetch.fetcher import Fetcher  # only now, so that the workers are on their way meanwhile
 
             self._fetcher = Fetcher(settings.user_agent, limits, self.logins.result())
         except Exception as error:
@@ -97,13 +97,13 @@ class _Errands:
                 self.recorded.acquire()
 
     def _robots(self, ticket: int, request: Request) -> bool:
-        robots = fetch_robots(self._fetcher, origin(request.address), request.ceiling)
+        robots = fetch_robots(self._fetcher, origin(request.address), request.max_scope)
         self._send((ticket, RobotsAnswer(request, time.monotonic(), robots)))
         return False
 
     def _page(self, ticket: int, request: Request) -> bool:
         """Whether its response is in the inbox."""
-        response = request.response or self._fetcher.fetch(request.address, request.ceiling, request.headers)
+        response = request.response or self._fetcher.fetch(request.address, request.max_scope, request.headers)
         now = time.monotonic()
         if isinstance(response, Failure):
             self._send((ticket, PageAnswer(request, now, None, response)))
@@ -114,7 +114,7 @@ class _Errands:
         if is_safe := bool(request.file and (request.response or keep(response, request.file))):
             self._send(ticket)
         answer = PageAnswer(request, now, response, None)
-        self._analysts.submit(response).add_done_callback(partial(self._analysed, ticket, answer))
+        self._parsers.submit(response).add_done_callback(partial(self._analysed, ticket, answer))
         return is_safe
 
     def _analysed(self, ticket: int, answer: PageAnswer, analysis: Future[Outcome]) -> None:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 from functools import partial
 
-from kgcrawl.analysis.result import Analysis
 from kgcrawl.crawl.admission import Admission
 from kgcrawl.crawl.answers import Answer, PageAnswer, Request, RobotsAnswer
 from kgcrawl.crawl.backlog import Backlog
@@ -15,16 +14,17 @@ from kgcrawl.crawl.hosts import Hosts
 from kgcrawl.crawl.outcome import Outcome, Progress
 from kgcrawl.crawl.recorder import Errand, Recorder
 from kgcrawl.crawl.state import CrawlState
+from kgcrawl.fetch.addresses import AddressScope
+from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.response import Failure, Response
+from kgcrawl.fetch.urls import url_key
+from kgcrawl.parse.document import Document
 from kgcrawl.relevance.traps import is_calendar
 from kgcrawl.settings import Settings
 from kgcrawl.store import history
 from kgcrawl.store.inbox import Inbox
 from kgcrawl.store.totals import failed_urls
 from kgcrawl.store.writer import Writer
-from kgcrawl.web.addresses import Privacy
-from kgcrawl.web.reasons import Reason
-from kgcrawl.web.response import Failure, Response
-from kgcrawl.web.urls import url_key
 
 _ATTEMPTS = 5  # at a URL whose host is busy or unreachable
 _ATTEMPTS_AFTER_AN_ANSWER = 2  # at one that gave a server error, or nothing in time
@@ -36,11 +36,11 @@ class Crawler:
     def __init__(self, state: CrawlState, writer: Writer, courier: Courier, run: int) -> None:
         settings = courier.settings
         self.state, self.writer, self.courier, self.settings, self.run = state, writer, courier, settings, run
-        self._limits, self.urls, strategy = courier.limits, state.urls, state.strategy
-        self.frontier = Frontier(strategy.places, partial(strategy.rank, open_ended=settings.max_pages is None))
+        self._limits, self.urls, strategy = courier.limits, state.url_table, state.strategy
+        self.frontier = Frontier(strategy.url_groups, partial(strategy.rank, open_ended=settings.max_pages is None))
         self.admission = Admission(self.urls, self.frontier, history.visited_urls(state.record), settings, self._limits)
         self.recorder = Recorder(state, writer, self.admission, run)
-        self._hosts = Hosts(strategy.places, settings, self._limits, history.rests(state.record))
+        self._hosts = Hosts(strategy.url_groups, settings, self._limits, history.rests(state.record))
         self.gatekeeper = Gatekeeper(self.urls, self.frontier, self.admission, self._hosts)
         self.backlog = Backlog(courier, self.admission.visited)
         self._errands: dict[int, Errand] = {}  # by the URL that is in flight, or waits to carry one on
@@ -130,9 +130,9 @@ class Crawler:
                 self.answered(url, errand, response, result)
 
     def request_for(self, url: int) -> Request:
-        return Request(url, self.urls.addresses[url], Privacy(self.urls.ceilings[url]))
+        return Request(url, self.urls.addresses[url], AddressScope(self.urls.max_scopes[url]))
 
-    def answered(self, url: int, errand: Errand, response: Response, found: Analysis | None) -> None:
+    def answered(self, url: int, errand: Errand, response: Response, found: Document | None) -> None:
         if found is None:
             self.give_up(url, errand, Failure(response.url, Reason.HTTP_ERROR, f"HTTP {response.status}"), response)
         else:
@@ -217,7 +217,7 @@ class Crawler:
         if self.urls.ids.get(url_key(address)) == url:  # often with a cookie set, or a session in the address
             target, onward = url, onward._replace(address=address)
         else:
-            target = self.admission.offer_redirect(address, url, response.privacy.reach)
+            target = self.admission.offer_redirect(address, url, response.address_scope.reach)
             # A URL that sets a cookie and sends each visitor back is asked again, and so is the page it sends back to.
             sends_back = self.urls.redirects.get(target, -1) == self.urls.parents[target]
             if sends_back:

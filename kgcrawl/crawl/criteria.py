@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kgcrawl.errors import HowNetError, SettingsError
+from kgcrawl.fetch.urls import without_login
 from kgcrawl.hownet.dictionary import HowNet
 from kgcrawl.hownet.locating import HowNetDownloadError, find_hownet
 from kgcrawl.ontology.loading import load_ontology
@@ -15,7 +16,6 @@ from kgcrawl.settings import Scoring
 from kgcrawl.store.record import Record
 from kgcrawl.topic.building import build_topic, topic_digest
 from kgcrawl.topic.model import Topic
-from kgcrawl.web.urls import without_login
 
 Tell = Callable[[str], None]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kgcrawl.arrays import Array, distinct, with_room
-from kgcrawl.relevance.places import HOST, Places
+from kgcrawl.relevance.url_groups import HOST, UrlGroups
 
 BESIDE_SEED, SEED, FOLLOW_UP = 1.5, 2.0, 3.0  # pins, which outrank every score; a follow-up is a redirect or a retry
 _SHORTLIST = 256
@@ -29,9 +29,9 @@ class Frontier:
     once; the whole frontier follows at an interval that grows with it, so that the cost for a page stays the same.
     """
 
-    def __init__(self, places: Places, rank: Callable[[Array], Array]) -> None:
+    def __init__(self, url_groups: UrlGroups, rank: Callable[[Array], Array]) -> None:
         """`rank` gives priorities of up to 1; a negative one means that the URL is not to be fetched for now."""
-        self._places, self._rank = places, rank
+        self._url_groups, self._rank = url_groups, rank
         self._waiting: Array = np.zeros(0, bool)
         self._pins: Array = np.zeros(0, np.float32)
         self._shortlist: Array = np.zeros(0, np.intp)
@@ -44,8 +44,8 @@ class Frontier:
         self._seeds = self._follow_ups = 0
 
     def add(self, urls: Sequence[int], pin: float = 0.0) -> None:
-        self._waiting = with_room(self._waiting, self._places.count)
-        self._pins = with_room(self._pins, self._places.count)
+        self._waiting = with_room(self._waiting, self._url_groups.count)
+        self._pins = with_room(self._pins, self._url_groups.count)
         ids = distinct(np.asarray(urls, np.intp))
         self.size += int(np.count_nonzero(~self._waiting[ids]))
         self._waiting[ids] = True
@@ -76,7 +76,7 @@ class Frontier:
 
     def urls(self, host: int | None = None) -> Array:
         ids = np.flatnonzero(self._waiting)
-        return ids if host is None else ids[self._places.groups[ids, HOST] == host]
+        return ids if host is None else ids[self._url_groups.groups[ids, HOST] == host]
 
     def pruned(self) -> Array:
         ids = self.urls()
@@ -143,7 +143,7 @@ class Frontier:
 
     def _cut(self, ids: Array, order: Array) -> Array:
         """The best of all, and the best few of each host, so that a resting host does not hold the others up."""
-        hosts = self._places.groups[ids[order], HOST]
+        hosts = self._url_groups.groups[ids[order], HOST]
         by_host = np.argsort(hosts, kind="stable")
         in_order = hosts[by_host]
         leaders = np.sort(by_host[np.arange(len(hosts)) - np.searchsorted(in_order, in_order) < _FROM_EACH_HOST])

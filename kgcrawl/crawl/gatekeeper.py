@@ -8,10 +8,10 @@ from kgcrawl.crawl.answers import RobotsAnswer
 from kgcrawl.crawl.frontier import Frontier
 from kgcrawl.crawl.hosts import LONGEST_WAIT, Hosts
 from kgcrawl.crawl.url_table import UrlTable
-from kgcrawl.web.reasons import Reason
-from kgcrawl.web.response import Failure
-from kgcrawl.web.robots import Robots
-from kgcrawl.web.urls import origin
+from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.response import Failure
+from kgcrawl.fetch.robots import Robots
+from kgcrawl.fetch.urls import origin
 
 _SITEMAPS = 20  # read from one robots.txt
 

@@ -7,10 +7,10 @@ from itertools import islice
 import numpy as np
 
 from kgcrawl.arrays import Array, with_room
-from kgcrawl.relevance.places import HOST, Places
+from kgcrawl.fetch.limits import Limits
+from kgcrawl.fetch.urls import server
+from kgcrawl.relevance.url_groups import HOST, UrlGroups
 from kgcrawl.settings import Settings
-from kgcrawl.web.limits import Limits
-from kgcrawl.web.urls import server
 
 FAILURES_TO_DOWN = 6  # in a row, with a rest that doubles between them
 LONGEST_WAIT = 600.0  # a host that asks for more, or is down, is set aside while the crawl goes on
@@ -22,9 +22,9 @@ _BUSY = 1.0  # a guess at a wait that ends when an answer comes
 class Hosts:
     """Its methods take the number of a URL. Every spelling of a host shares one turn."""
 
-    def __init__(self, places: Places, settings: Settings, limits: Limits, rests: dict[str, float]) -> None:
+    def __init__(self, url_groups: UrlGroups, settings: Settings, limits: Limits, rests: dict[str, float]) -> None:
         """`rests` is what `take_rests` gave in earlier runs."""
-        self._places, self._delay, self._per_host = places, settings.delay, settings.per_host
+        self._url_groups, self._delay, self._per_host = url_groups, settings.delay, settings.per_host
         self._first_rest, self._earlier = limits.first_rest_seconds, rests
         self._numbers: dict[str, int] = {}
         self._names: list[str] = []
@@ -41,7 +41,7 @@ class Hosts:
     def waits(self, urls: Array) -> Array:
         """For each URL, the seconds until its host may be asked."""
         self._catch_up()
-        hosts = self._by_spelling[self._places.groups[urls, HOST]]
+        hosts = self._by_spelling[self._url_groups.groups[urls, HOST]]
         rests = np.maximum(self._free_at[hosts] - time.monotonic(), 0)
         waits: Array = np.where(self._open[hosts] >= self._per_host, np.maximum(rests, _BUSY), rests)
         if self._suspects:  # another URL goes first, to tell a bad page from a host that is down
@@ -119,10 +119,10 @@ class Hosts:
 
     def _of(self, url: int) -> int:
         self._catch_up()
-        return int(self._by_spelling[self._places.groups[url, HOST]])
+        return int(self._by_spelling[self._url_groups.groups[url, HOST]])
 
     def _catch_up(self) -> None:
-        spellings = self._places.hosts
+        spellings = self._url_groups.hosts
         if len(spellings) > self._spellings:
             self._by_spelling = with_room(self._by_spelling, len(spellings))
             self._free_at, self._open = with_room(self._free_at, len(spellings)), with_room(self._open, len(spellings))

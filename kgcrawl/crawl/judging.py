@@ -7,9 +7,9 @@ import numpy as np
 
 from kgcrawl.arrays import Array
 from kgcrawl.crawl.state import CrawlState
-from kgcrawl.relevance.observation import Kind
+from kgcrawl.relevance.observation import VisitKind
+from kgcrawl.relevance.page_words import PageWords
 from kgcrawl.relevance.pagerank import topical_pagerank
-from kgcrawl.relevance.reading import Reading
 from kgcrawl.store import history
 from kgcrawl.store.writer import Writer
 
@@ -27,10 +27,10 @@ def judge_all(state: CrawlState, writer: Writer, tick: Callable[[], None] = lamb
             judgement = strategy.judge(page)
             writer.save_judgement(seen.visit, judgement)
             pages.append(seen.visit)
-            urls.append(seen.url)
+            urls.append(seen.url_id)
             targets.append(seen.targets.astype(np.int32))
             # A copy would pass on its original's rank a second time.
-            weights.append(np.frombuffer(judgement.link_scores, "<f4") * (seen.kind is Kind.PAGE))
+            weights.append(np.frombuffer(judgement.link_scores, "<f4") * (seen.kind is VisitKind.PAGE))
     ranks = _pageranks(state, urls, targets, weights).round(6).tolist() if pages else []
     writer.finish_judging(zip(ranks, pages, strict=True), strategy.last_studied)
     state.checkpoint(writer)
@@ -51,7 +51,7 @@ def look_back(state: CrawlState, tick: Callable[[], None] = lambda: None) -> Non
     state.strategy.model.look_back(_sample(state, tick))
 
 
-def _sample(state: CrawlState, tick: Callable[[], None]) -> Iterator[Reading]:
+def _sample(state: CrawlState, tick: Callable[[], None]) -> Iterator[PageWords]:
     pages = history.original_pages(state.record)
     for visit in pages[:: math.ceil(len(pages) / _SAMPLE) or 1]:
         tick()
@@ -60,9 +60,9 @@ def _sample(state: CrawlState, tick: Callable[[], None]) -> Iterator[Reading]:
 
 
 def _pageranks(state: CrawlState, urls: list[int], targets: list[Array], weights: list[Array]) -> Array:
-    destinations = np.arange(len(state.urls), dtype=np.int32)
-    for url in state.urls.redirects:
-        destinations[url] = state.urls.destination(url)
+    destinations = np.arange(len(state.url_table), dtype=np.int32)
+    for url in state.url_table.redirects:
+        destinations[url] = state.url_table.destination(url)
     sources = np.repeat(np.array(urls, np.int32), list(map(len, targets)))
     ranks = topical_pagerank(len(destinations), sources, destinations[np.concatenate(targets)], np.concatenate(weights))
     of_pages: Array = ranks[urls]

@@ -13,8 +13,8 @@ from kgcrawl.crawl.judging import judge_all
 from kgcrawl.crawl.outcome import Outcome, Progress
 from kgcrawl.crawl.state import CrawlState
 from kgcrawl.errors import CrawlError
+from kgcrawl.text.idf import idf
 from kgcrawl.text.lemmas import lemma
-from kgcrawl.text.rarity import rarity
 
 _TURN = 0.1  # seconds; the longest that a stop or the progress display waits
 _GRACE = 0.5  # seconds for the final judgement after Ctrl-C
@@ -57,7 +57,7 @@ def turn(crawler: Crawler, stop: Stop, report: Callable[[Progress], None]) -> Ou
     state, settings = crawler.state, crawler.settings
     deadline = time.monotonic() + (math.inf if settings.max_time is None else settings.max_time)
     # A first look-up loads each table of words. There is time for that while the first requests are out.
-    chores: list[Callable[[], object]] = [partial(lemma, "pages"), partial(rarity, "page")]
+    chores: list[Callable[[], object]] = [partial(lemma, "pages"), partial(idf, "page")]
     while not stop.asked:
         if time.monotonic() >= deadline:
             return Outcome.TIME

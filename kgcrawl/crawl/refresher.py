@@ -1,16 +1,16 @@
 """Revisit the relevant pages, and try the failed URLs again."""
 
-from kgcrawl.analysis.result import Analysis
 from kgcrawl.crawl.answers import Request
 from kgcrawl.crawl.crawler import Crawler
 from kgcrawl.crawl.frontier import SEED
 from kgcrawl.crawl.outcome import Outcome, Progress
 from kgcrawl.crawl.recorder import Errand
+from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.response import Failure, Response
+from kgcrawl.parse.document import Document
 from kgcrawl.store import history, pages
 from kgcrawl.store.checkpoints import drop_checkpoint
 from kgcrawl.store.totals import failed_urls, relevant_urls
-from kgcrawl.web.reasons import Reason
-from kgcrawl.web.response import Failure, Response
 
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
@@ -50,7 +50,7 @@ class Refresher(Crawler):
         conditions = {_VALIDATORS[name.lower()]: value for name, value in sent if name.lower() in _VALIDATORS}
         return super().request_for(url)._replace(headers=conditions)
 
-    def answered(self, url: int, errand: Errand, response: Response, found: Analysis | None) -> None:
+    def answered(self, url: int, errand: Errand, response: Response, found: Document | None) -> None:
         page = pages.page_at(self.state.record, url)
         if page and (response.status == 304 or (found and self._is_same(page.id, response, found))):
             if page.reason == Reason.GONE:
@@ -94,7 +94,7 @@ class Refresher(Crawler):
         if errand.for_good:
             self._retire(errand.chosen)
 
-    def _is_same(self, page: int, response: Response, found: Analysis) -> bool:
+    def _is_same(self, page: int, response: Response, found: Document) -> bool:
         if found.noindex:
             return False
         if found.fingerprint:

@@ -8,14 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from kgcrawl.analysis.result import PAGE_FIELDS, Analysis
-from kgcrawl.analysis.workers import Analysts, open_analysts
 from kgcrawl.crawl import criteria as rules
 from kgcrawl.crawl.judging import judge_anew
 from kgcrawl.crawl.outcome import Outcome
 from kgcrawl.crawl.state import CrawlState, observation_of
 from kgcrawl.errors import HowNetError, SettingsError
+from kgcrawl.fetch.addresses import AddressScope
+from kgcrawl.fetch.limits import Limits
+from kgcrawl.fetch.response import Failure, Response
 from kgcrawl.hownet.locating import find_hownet
+from kgcrawl.parse.document import PAGE_FIELDS, Document
+from kgcrawl.parse.workers import ParserPool, open_parser_pool
 from kgcrawl.relevance.strategy import Criteria
 from kgcrawl.settings import Scoring, Settings
 from kgcrawl.store import history, pages
@@ -24,9 +27,6 @@ from kgcrawl.store.rows import Page, StoredAnalysis
 from kgcrawl.store.totals import relevant_urls
 from kgcrawl.store.writer import Writer
 from kgcrawl.topic.model import Topic
-from kgcrawl.web.addresses import Privacy
-from kgcrawl.web.limits import Limits
-from kgcrawl.web.response import Failure, Response
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,8 @@ def _revised(record: Record, revision: Revision, tell: rules.Tell) -> Criteria:
 
 def _analyse_again(state: CrawlState, writer: Writer, settings: Settings) -> None:
     """A page gets new text and words. Its links are facts, and stay as they were."""
-    with open_analysts(settings.workers, settings.scheduler, Limits()) as analysts:
-        for page, found in _analyses(state.record, analysts):
+    with open_parser_pool(settings.workers, settings.scheduler, Limits()) as parsers:
+        for page, found in _analyses(state.record, parsers):
             old = observation_of(history.analysed_visit(state.record, page))
             own_sizes = np.array(found.sizes[:PAGE_FIELDS], "<u4")
             own = state.vocabulary.encode(found.words)[: int(own_sizes.sum())]
@@ -99,16 +99,16 @@ def _analyse_again(state: CrawlState, writer: Writer, settings: Settings) -> Non
             writer.update_page(page, found)
 
 
-def _analyses(record: Record, analysts: Analysts) -> Iterator[tuple[int, Analysis]]:
-    pending: deque[tuple[int, Future[Analysis | Failure]]] = deque()
+def _analyses(record: Record, parsers: ParserPool) -> Iterator[tuple[int, Document]]:
+    pending: deque[tuple[int, Future[Document | Failure]]] = deque()
     waiting = deque((page.id, page.url, page.status) for page in pages.pages(record))
     while waiting or pending:
-        while waiting and len(pending) < 16 * max(1, analysts.capacity):
+        while waiting and len(pending) < 16 * max(1, parsers.capacity):
             page, url, status = waiting.popleft()
-            response = Response(url, status, *pages.response_of(record, page), 0.0, Privacy.PUBLIC)
-            pending.append((page, analysts.submit(response)))
+            response = Response(url, status, *pages.response_of(record, page), 0.0, AddressScope.PUBLIC)
+            pending.append((page, parsers.submit(response)))
         page, future = pending.popleft()
-        if isinstance(found := future.result(), Analysis):
+        if isinstance(found := future.result(), Document):
             yield page, found
 
 

@@ -16,6 +16,10 @@ from kgcrawl.crawl.outcome import Outcome, Watcher
 from kgcrawl.crawl.refresher import Refresher
 from kgcrawl.crawl.state import CrawlState
 from kgcrawl.errors import RecordError, SettingsError
+from kgcrawl.fetch.agent import checked_user_agent
+from kgcrawl.fetch.scope import Scope
+from kgcrawl.fetch.seeds import Seed, parse_seed
+from kgcrawl.fetch.urls import origin
 from kgcrawl.relevance.strategy import Criteria, Strategy
 from kgcrawl.settings import Scoring, Settings
 from kgcrawl.store import history
@@ -23,10 +27,6 @@ from kgcrawl.store.record import Record, check_usable, create, is_crawl, sole_wr
 from kgcrawl.store.rows import StoredScoring
 from kgcrawl.store.writer import Writer
 from kgcrawl.text.vocabulary import Vocabulary
-from kgcrawl.web.agent import checked_user_agent
-from kgcrawl.web.scope import Scope
-from kgcrawl.web.seeds import Seed, parse_seed
-from kgcrawl.web.urls import origin
 
 _WORTH_TELLING = 5000  # visits
 

@@ -7,8 +7,8 @@ from itertools import takewhile
 import numpy as np
 
 from kgcrawl.crawl.url_table import UrlTable
-from kgcrawl.relevance.observation import Kind, Observation
-from kgcrawl.relevance.reading import Reading
+from kgcrawl.relevance.observation import Observation, VisitKind
+from kgcrawl.relevance.page_words import PageWords
 from kgcrawl.relevance.strategy import Criteria, Strategy
 from kgcrawl.store import history
 from kgcrawl.store.checkpoints import load_checkpoint, save_checkpoint
@@ -34,8 +34,8 @@ class CrawlState:
             self.strategy.restore(checkpoint)
         self._checkpointed = self.strategy.last_visit
         with closing(history.url_columns(record)) as columns:
-            self.urls = UrlTable(self.strategy.places, columns)
-        self._at_hand: dict[int, Reading] = {}  # to spare reading them again for the final judgement
+            self.url_table = UrlTable(self.strategy.url_groups, columns)
+        self._at_hand: dict[int, PageWords] = {}  # to spare reading them again for the final judgement
         self._words_at_hand = 0
         self.outdated = False  # whether it has learned from pages that have since been replaced
 
@@ -54,21 +54,21 @@ class CrawlState:
     def observations(self, after: int = 0) -> Iterator[Observation]:
         return map(observation_of, history.analysed_visits(self.record, after))
 
-    def read(self, seen: Observation) -> Reading | None:
+    def read(self, seen: Observation) -> PageWords | None:
         page = self._at_hand.get(seen.visit) or self.strategy.read(seen)
         if page and seen.visit not in self._at_hand and self._words_at_hand < _WORDS_AT_HAND:
             self._at_hand[seen.visit] = page
             self._words_at_hand += len(seen.word_ids) + 300
         return page
 
-    def reading_of(self, visit: int) -> Reading | None:
+    def reading_of(self, visit: int) -> PageWords | None:
         return self._at_hand.get(visit) or self.read(observation_of(history.analysed_visit(self.record, visit)))
 
     def save(self, writer: Writer) -> None:
         """Write the new words and the changed URLs, inside the transaction of the visits that brought them."""
         writer.add_words(self._saved_words, self.vocabulary.words[self._saved_words :])
         self._saved_words = len(self.vocabulary)
-        writer.save_urls(self.urls.take_unsaved())
+        writer.save_urls(self.url_table.take_unsaved())
 
     @property
     def checkpoint_is_due(self) -> bool:
@@ -84,6 +84,6 @@ class CrawlState:
 def observation_of(visit: AnalysedVisit) -> Observation:
     who = visit.id, visit.url, visit.url if visit.chosen is None else visit.chosen, visit.address
     if visit.analysis is None:
-        return Observation(*who, Kind.FAILURE)
-    kind = Kind.COPY if visit.is_copy else Kind.PAGE if visit.is_page else Kind.LINKS
+        return Observation(*who, VisitKind.FAILURE)
+    kind = VisitKind.COPY if visit.is_copy else VisitKind.PAGE if visit.is_page else VisitKind.LINKS
     return Observation(*who, kind, *(np.frombuffer(blob, "<u4") for blob in visit.analysis))

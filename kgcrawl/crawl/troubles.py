@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from kgcrawl.crawl.crawler import Crawler
 from kgcrawl.errors import CrawlError
+from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.urls import origin
 from kgcrawl.store import history
-from kgcrawl.web.reasons import Reason
-from kgcrawl.web.urls import origin
 
 _TOLD = 3
 _USEFUL = (None, Reason.WAITING, Reason.DUPLICATE, Reason.NEEDS_JAVASCRIPT, Reason.SOURCE_LIST, Reason.NOINDEX)

@@ -10,13 +10,13 @@ from kgcrawl.crawl.state import CrawlState, observation_of
 from kgcrawl.errors import CrawlError
 from kgcrawl.explain.model import Explanation, Hop, Parts, Referrer, Verdict
 from kgcrawl.explain.verdicts import Verdicts
-from kgcrawl.relevance.reading import Reading
+from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.seeds import parse_seed
+from kgcrawl.fetch.urls import as_iri, url_key
+from kgcrawl.relevance.page_words import PageWords
 from kgcrawl.store import history, pages
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import Page, Url, Visit
-from kgcrawl.web.reasons import Reason
-from kgcrawl.web.seeds import parse_seed
-from kgcrawl.web.urls import as_iri, url_key
 
 _MOST_REFERRERS = 5
 _PROVISIONAL = "The stored relevance is provisional, and may differ from this until a run comes to its end."
@@ -64,7 +64,7 @@ class Explainer:
 
     def _find(self, address: str) -> Url:
         """A page's IRI, and an address typed without its scheme, are understood too."""
-        urls, typed = self._state.urls, parse_seed(address).url
+        urls, typed = self._state.url_table, parse_seed(address).url
         rest = typed.partition("://")[2]
         spellings = [typed] if "://" in address else [typed, f"http://{rest}", f"https://{rest}"]
         found = next((urls.ids[key] for key in map(url_key, spellings) if key in urls.ids), None)
@@ -76,7 +76,7 @@ class Explainer:
 
     def _visit_through(self, url: int) -> Visit | None:
         """A redirect's source is chosen, and its target fetched, unless the crawl has that already."""
-        visit = history.first_visit(self._record, self._state.urls.destination(url))
+        visit = history.first_visit(self._record, self._state.url_table.destination(url))
         return visit if visit and visit.chosen == url else None
 
     def _fate(self, url: Url, first: Visit | None, page: Page | None) -> str:
@@ -85,12 +85,12 @@ class Explainer:
             return f"{fetched}."
         description = Reason(url.reason).description
         if url.redirect is not None:
-            return f"{description}: {self._state.urls.addresses[self._state.urls.destination(url.id)]}"
+            return f"{description}: {self._state.url_table.addresses[self._state.url_table.destination(url.id)]}"
         last = history.last_visit(self._record, url.id)
         detail = (page and page.duplicate_of) or (last and last.detail)
         return f"{fetched} ({url.reason}). {description}{f': {detail}' if detail else '.'}"
 
-    def _reading(self, page: Page) -> Reading:
+    def _reading(self, page: Page) -> PageWords:
         reading = self._state.reading_of(page.id)
         assert reading is not None
         return reading
@@ -121,7 +121,7 @@ class Explainer:
 
     def _is_current(self, visit: int, url: int) -> bool:
         """Whether no refresh has found that the page has changed or moved."""
-        if url in self._state.urls.redirects and not pages.page_at(self._record, url):
+        if url in self._state.url_table.redirects and not pages.page_at(self._record, url):
             return False
         last = history.last_visit(self._record, url)
         return last is not None and last.id == visit
@@ -132,7 +132,7 @@ class Explainer:
         return Referrer(address, history.anchors(self._record, visit)[place], relevance)
 
     def _hops(self, url: int) -> Iterator[Hop]:
-        urls, passed = self._state.urls, set()
+        urls, passed = self._state.url_table, set()
         while (parent := urls.parents[url]) is not None and url not in passed:
             passed.add(url)
             yield Hop(urls.addresses[url], *self._step(parent, url))
@@ -140,11 +140,11 @@ class Explainer:
         yield Hop(urls.addresses[url], "seed")
 
     def _step(self, parent: int, url: int) -> tuple[str, str]:
-        if self._state.urls.redirects.get(parent) == url:
+        if self._state.url_table.redirects.get(parent) == url:
             return "redirect", ""
         visit = history.last_visit(self._record, parent)
         targets = observation_of(history.analysed_visit(self._record, visit.id)).targets.tolist() if visit else []
         anchor = history.anchors(self._record, visit.id)[targets.index(url)] if visit and url in targets else ""
-        reasons = self._state.urls.reasons
+        reasons = self._state.url_table.reasons
         is_named_by_robots = url not in targets and reasons[url] is Reason.SOURCE_LIST
         return ("sitemap" if reasons[parent] is Reason.SOURCE_LIST or is_named_by_robots else "link"), anchor

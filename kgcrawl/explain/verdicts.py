@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from kgcrawl.explain.model import Ascent, Evidence, Parts, Verdict
 from kgcrawl.ontology.hierarchy import Hierarchy
-from kgcrawl.relevance.reading import Reading
+from kgcrawl.relevance.page_words import PageWords
 from kgcrawl.relevance.sememe_method import SememePages
 from kgcrawl.relevance.strategy import Strategy
 from kgcrawl.store.rows import Page
@@ -26,7 +26,7 @@ class Verdicts:
         # Equivalent concepts are each other's parents.
         self._tops = {iri for iri, parents in above.items() if all(iri in above[parent] for parent in parents)}
 
-    def of(self, page: Page, reading: Reading, text: str) -> Verdict:
+    def of(self, page: Page, reading: PageWords, text: str) -> Verdict:
         """`text` is where quotations are looked for."""
         terms = reading.score.terms[:_MOST_EVIDENCE].tolist()
         words = [self._strategy.matcher.vocabulary.words[term] for term in terms]
@@ -37,7 +37,7 @@ class Verdicts:
         method, title, support = self._method(page, reading)
         return Verdict(page, self._strategy.page_threshold, method, evidence, title, support)
 
-    def _evidence(self, word: str, reading: Reading, place: int, quotation: str) -> Evidence:
+    def _evidence(self, word: str, reading: PageWords, place: int, quotation: str) -> Evidence:
         term, concepts = self._strategy.matcher.terms[int(reading.score.terms[place])], self._topic.ontology.concepts
         concept = term.concepts[0]
         steps = self._hierarchy.path_up(concept, self._tops)
@@ -58,7 +58,7 @@ class Verdicts:
         senses = self._topic.senses.get(term.concepts[0], ())
         return next((s.definition for s in senses if s.word == word or (s.whole and s.name == term.through)), "")
 
-    def _method(self, page: Page, reading: Reading) -> tuple[str, str, Parts]:
+    def _method(self, page: Page, reading: PageWords) -> tuple[str, str, Parts]:
         strategy = self._strategy
         if strategy.classes and page.label:
             features = strategy.classes.classifier.evidence(
@@ -79,7 +79,7 @@ class Verdicts:
             return "The cosine between the page's keywords and the ontology's names.", "", ()
         return self._learned(reading)
 
-    def _learned(self, reading: Reading) -> tuple[str, str, Parts]:
+    def _learned(self, reading: PageWords) -> tuple[str, str, Parts]:
         model, matcher = self._strategy.model, self._strategy.matcher
         score, shares = model.score(reading), reading.score.shares
         method = f"The topic's terms give {score.by_ontology:.2f} times what a relevant page needs."
@@ -89,8 +89,8 @@ class Verdicts:
             f" Its likeness to the crawl's clearest pages gives {score.by_learning:.2f}, and counts for"
             f" {score.trust:.0%}. Together that is {score.combined:.2f}, and the relevance is x²/(1+x²) of that."
         )
-        leanings = shares * model.leanings_without(reading)
-        parts = leanings / max(float(leanings[leanings > 0].sum()), 1e-9)
+        affinities = shares * model.affinities_without(reading)
+        parts = affinities / max(float(affinities[affinities > 0].sum()), 1e-9)
         named = zip(reading.words.tolist(), parts.tolist(), strict=True)
         learned = [(matcher.vocabulary.words[word], part) for word, part in named if word not in matcher.terms]
         return method, "Words learned from the crawl, with their share of that likeness", _largest(learned)

@@ -6,13 +6,13 @@ from typing import IO
 
 from pyoxigraph import NamedNode, RdfFormat, Triple, parse, serialize
 
+from kgcrawl.fetch.urls import as_iri
 from kgcrawl.ontology.model import Ontology
 from kgcrawl.paths import bundled
 from kgcrawl.rdf.turtle import header, iri, number, statements, text
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import Page
 from kgcrawl.vocabulary import KG, PREFIXES, crawl_iri
-from kgcrawl.web.urls import as_iri
 
 # Only these and rdfs:label are used. The topic's ontology may declare a term of DCTERMS or schema.org as another kind
 # of property than we would, which OWL 2 DL forbids.

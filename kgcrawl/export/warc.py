@@ -8,13 +8,13 @@ from typing import IO
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from kgcrawl.fetch.urls import as_iri
 from kgcrawl.rdf.turtle import timestamp
 from kgcrawl.store.pages import response_of
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import Page
 from kgcrawl.version import __version__
 from kgcrawl.vocabulary import crawl_iri
-from kgcrawl.web.urls import as_iri
 
 # The record keeps a body decoded, so these no longer describe it.
 _OF_THE_TRANSFER = ("content-encoding", "transfer-encoding", "content-length")

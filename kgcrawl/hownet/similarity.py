@@ -67,14 +67,14 @@ class Similarity:
             by_heads[self._heads(definition)].append(definition)
 
         @cache
-        def ceilings(heads: tuple[str, ...]) -> list[tuple[float, tuple[str, ...]]]:
-            return sorted(((self._ceiling(heads, others), others) for others in by_heads), reverse=True)
+        def max_scopes(heads: tuple[str, ...]) -> list[tuple[float, tuple[str, ...]]]:
+            return sorted(((self._max_scope(heads, others), others) for others in by_heads), reverse=True)
 
         @cache
         def nearest(definition: str) -> float:
             best = 0.0
-            for ceiling, heads in ceilings(self._heads(definition)):
-                if ceiling <= best:
+            for max_scope, heads in max_scopes(self._heads(definition)):
+                if max_scope <= best:
                     break
                 best = max(best, *(self._compare_definitions(definition, other) for other in by_heads[heads]))
             return best
@@ -84,7 +84,7 @@ class Similarity:
     def _heads(self, definition: str) -> tuple[str, ...]:
         return tuple(parts.head for parts in self._parts(definition))
 
-    def _ceiling(self, a: tuple[str, ...], b: tuple[str, ...]) -> float:
+    def _max_scope(self, a: tuple[str, ...], b: tuple[str, ...]) -> float:
         """The heads damp every part, so senses are no more alike than their heads."""
         best = max(self._sememes(x, y) for x in a for y in b)
         return best if len(a) == len(b) else max(best, UNMATCHED)

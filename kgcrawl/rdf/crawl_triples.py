@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from kgcrawl.fetch.reasons import Reason
 from kgcrawl.rdf.turtle import boolean, iri, moment, number, optional_text, statements, text
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import Run
 from kgcrawl.topic.model import Topic
 from kgcrawl.vocabulary import crawl_iri
-from kgcrawl.web.reasons import Reason
 
 # These say how the user's own machines are laid out, and a graph may be published.
 _PRIVATE_SETTINGS = ("scheduler",)

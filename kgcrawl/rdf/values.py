@@ -8,8 +8,8 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode
 
 from kgcrawl.errors import QueryError
+from kgcrawl.fetch.reasons import Reason
 from kgcrawl.vocabulary import KG, PREFIXES
-from kgcrawl.web.reasons import Reason
 
 Value = str | int | float | bool
 Select = Callable[[str], list[dict[str, Any]]]
@@ -64,7 +64,7 @@ def _is_described(iri: str, select: Select) -> bool:
 
 def _page_iri(url: str, select: Select) -> str:
     """A URL as a browser shows it, in the form that the graph has. Sites differ in what they escape."""
-    from kgcrawl.web.urls import as_iri, resolve, url_key
+    from kgcrawl.fetch.urls import as_iri, resolve, url_key
 
     shown = resolve(url, url) or url
     escaped = re.sub(r"[!'()*]", lambda found: f"%{ord(found[0]):02X}", shown)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import date
 from functools import cache
 
+from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.urls import as_iri, host
 from kgcrawl.rdf.turtle import Properties, iri, moment, number, optional_text, statements, text
 from kgcrawl.store.additions import Additions, Miss, is_kept
 from kgcrawl.store.pages import PageLinks, links, pages
-from kgcrawl.store.rows import Mention, Page
+from kgcrawl.store.rows import NamedConcept, Page
 from kgcrawl.vocabulary import crawl_iri
-from kgcrawl.web.reasons import Reason
-from kgcrawl.web.urls import as_iri, host
 
 BEST_LINKS = 20
 DESCRIPTION_LENGTH = 300
@@ -63,7 +63,7 @@ class WebTriples:
         described = statements(subject, [*_facts(page), *_judgement(page), *concepts])
         return described + "".join([self._mention(name, mention) for name, mention in mentions.items()])
 
-    def _mention(self, name: str, mention: Mention) -> str:
+    def _mention(self, name: str, mention: NamedConcept) -> str:
         evidence = ", ".join([f"{term} ({count})" for term, count in mention.terms])
         concept = self._concept(mention.concept)
         return f"{name} kg:concept {concept} ; kg:score {number(mention.score)} ; kg:evidence {text(evidence)} .\n"

@@ -5,35 +5,35 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from kgcrawl.arrays import Array, with_room
-from kgcrawl.relevance.memory import Remembers
+from kgcrawl.relevance.checkpoint import Checkpointable
 from kgcrawl.relevance.observation import Observation
-from kgcrawl.relevance.places import Places
-from kgcrawl.relevance.reading import Reading
+from kgcrawl.relevance.page_words import PageWords
+from kgcrawl.relevance.url_groups import UrlGroups
 
 
-class BestLinks(Remembers, ABC):
+class BestLinks(Checkpointable, ABC):
     threshold = 0.0
-    kept: tuple[str, ...] = ("best",)
+    checkpointed: tuple[str, ...] = ("best",)
 
-    def __init__(self, places: Places) -> None:
-        self.places = places
+    def __init__(self, url_groups: UrlGroups) -> None:
+        self.url_groups = url_groups
         self.best: Array = np.zeros(0)
 
     @abstractmethod
-    def scores(self, page: Reading, relevance: float) -> Array: ...
+    def scores(self, page: PageWords, relevance: float) -> Array: ...
 
     def order(self, urls: Array) -> Array:
         order: Array = self.best[urls]
         return order
 
-    def observe(self, seen: Observation, page: Reading | None, relevance: float) -> Array:
+    def observe(self, seen: Observation, page: PageWords | None, relevance: float) -> Array:
         scores = self.scores(page, relevance) if page else np.zeros(0)
-        self.best = with_room(self.best, self.places.count)
+        self.best = with_room(self.best, self.url_groups.count)
         self.best[seen.targets] = np.maximum(self.best[seen.targets], scores)
         return scores
 
     def priorities(self, urls: Array) -> tuple[Array, Array]:
-        self.best = with_room(self.best, self.places.count)
+        self.best = with_room(self.best, self.url_groups.count)
         return self.order(urls), self.best[urls]
 
     def choose(self, url: int) -> tuple[float, dict[str, float]]:

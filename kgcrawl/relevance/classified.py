@@ -6,7 +6,7 @@ from kgcrawl.classifier.example import Example, example_from
 from kgcrawl.classifier.model import Classifier
 from kgcrawl.errors import ClassifierError
 from kgcrawl.ontology.model import local_name
-from kgcrawl.relevance.reading import Reading
+from kgcrawl.relevance.page_words import PageWords
 from kgcrawl.text.vocabulary import Vocabulary
 from kgcrawl.text.words import BREAK, words
 from kgcrawl.topic.model import Topic
@@ -22,17 +22,17 @@ class ClassifiedPages:
         self.on_topic = _classes_on_topic(classifier.classes, topic, named)
         self._columns = [classifier.classes.index(label) for label in self.on_topic]
 
-    def classify(self, page: Reading) -> tuple[float, str, float]:
+    def classify(self, page: PageWords) -> tuple[float, str, float]:
         """The relevance, the likeliest class, and its probability."""
         probabilities = self.classifier.probabilities(self.example(page))
         best = int(probabilities.argmax())
         relevance = min(1.0, float(probabilities[self._columns].sum()))
         return relevance, self.classifier.classes[best], round(float(probabilities[best]), 4)
 
-    def example(self, page: Reading) -> Example:
+    def example(self, page: PageWords) -> Example:
         seen = page.seen
         page_words = list(map(self._vocabulary.words.__getitem__, seen.word_ids.tolist()))
-        return example_from(seen.address, page_words, seen.sizes.tolist())
+        return example_from(seen.url, page_words, seen.sizes.tolist())
 
 
 def _classes_on_topic(classes: tuple[str, ...], topic: Topic, named: Sequence[str]) -> list[str]:

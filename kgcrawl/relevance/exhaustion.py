@@ -1,6 +1,6 @@
 """Tell when a topic has run out."""
 
-from kgcrawl.relevance.memory import Remembers
+from kgcrawl.relevance.checkpoint import Checkpointable
 
 _PATIENCE = 50  # pages
 _PATIENCE_SHARE = 0.1  # of the crawl so far, if that is more
@@ -8,10 +8,10 @@ _FORGIVEN = 30  # pages that each relevant one makes up for
 _PROMISING = 0.15
 
 
-class Exhaustion(Remembers):
+class Exhaustion(Checkpointable):
     """A dry spell grows with each irrelevant page, and shrinks with each relevant one."""
 
-    kept = ("dry", "visits")
+    checkpointed = ("dry", "visits")
 
     def __init__(self) -> None:
         self.dry = self.visits = 0

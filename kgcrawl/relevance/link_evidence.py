@@ -4,11 +4,11 @@ from enum import IntEnum
 
 import numpy as np
 
-from kgcrawl.analysis.result import ADDRESS, ANCHOR, CONTEXT
 from kgcrawl.arrays import Array, with_room
+from kgcrawl.parse.document import ADDRESS, ANCHOR, CONTEXT
+from kgcrawl.relevance.checkpoint import Checkpointable
 from kgcrawl.relevance.link_texts import WORDS, LinkTexts
-from kgcrawl.relevance.memory import Remembers
-from kgcrawl.relevance.places import DIRECTORY, GROUPS, HOST, PATH_DEPTH, TWO_ABOVE, Places
+from kgcrawl.relevance.url_groups import DIRECTORY, GROUPS, HOST, PATH_DEPTH, TWO_ABOVE, UrlGroups
 
 PARENTS = 6  # kept for each URL: the most relevant
 _SMALL_FOLDER = 40  # URLs
@@ -17,12 +17,12 @@ Sum = IntEnum("Sum", "LINKS RELEVANCE CONTEXT LISTED SAME_HOST PART", start=0)  
 Peak = IntEnum("Peak", "PARENT PROMISE ANCHOR ADDRESS ANCHOR_NAME ADDRESS_NAME TITLED_LIST", start=0)  # the largest
 
 
-class LinkEvidence(Remembers):
+class LinkEvidence(Checkpointable):
     _BY_URL = ("sums", "peaks", "parents", "parent_worth", "words", "neighbours")
-    kept = (*_BY_URL, "folder_sizes")
+    checkpointed = (*_BY_URL, "folder_sizes")
 
-    def __init__(self, places: Places) -> None:
-        self._places = places
+    def __init__(self, url_groups: UrlGroups) -> None:
+        self._url_groups = url_groups
         self.sums: Array = np.zeros((0, len(Sum)), np.float32)
         self.peaks: Array = np.zeros((0, len(Peak)), np.float32)
         self.parents: Array = np.zeros((0, PARENTS), np.int32)  # visits; 0 is none
@@ -32,9 +32,9 @@ class LinkEvidence(Remembers):
         self.folder_sizes: Array = np.zeros(GROUPS, np.int32)
 
     def make_room(self) -> None:
-        if self._places.count > len(self.sums):
+        if self._url_groups.count > len(self.sums):
             for name in self._BY_URL:
-                setattr(self, name, with_room(getattr(self, name), self._places.count))
+                setattr(self, name, with_room(getattr(self, name), self._url_groups.count))
 
     def gather(self, texts: LinkTexts, relevance: float) -> None:
         seen = texts.page.seen
@@ -55,7 +55,7 @@ class LinkEvidence(Remembers):
 
     def _sums(self, texts: LinkTexts, relevance: float, first: Array, listed: Array) -> Array:
         seen, count = texts.page.seen, len(first)
-        here, there = self._places.groups[seen.url], self._places.groups.take(seen.targets, axis=0)
+        here, there = self._url_groups.groups[seen.url_id], self._url_groups.groups.take(seen.targets, axis=0)
         np.add.at(self.folder_sizes, there[first, DIRECTORY], 1)
         sums = np.empty((count, len(Sum)), np.float32)
         sums[:, : Sum.CONTEXT] = 1, relevance
@@ -72,7 +72,7 @@ class LinkEvidence(Remembers):
         terms, names = texts.terms, texts.names()
         peaks = np.empty((len(terms), len(Peak)), np.float32)
         peaks[:, Peak.PARENT] = relevance
-        peaks[:, Peak.PROMISE] = terms[:, ANCHOR] + np.abs(texts.leaning[:, ANCHOR])
+        peaks[:, Peak.PROMISE] = terms[:, ANCHOR] + np.abs(texts.affinity[:, ANCHOR])
         peaks[:, Peak.ANCHOR : Peak.ADDRESS + 1] = terms[:, (ANCHOR, ADDRESS)]
         peaks[:, Peak.ANCHOR_NAME : Peak.ADDRESS_NAME + 1] = names[:, (ANCHOR, ADDRESS)]
         peaks[:, Peak.TITLED_LIST] = listed * (texts.title_names() * listed.sum() / (len(terms) + 10))

@@ -9,11 +9,11 @@ from kgcrawl.relevance.link_evidence import LinkEvidence, Peak, Sum
 from kgcrawl.relevance.link_outcomes import HITS, TRIES, LinkOutcomes
 from kgcrawl.relevance.matcher import Matcher
 from kgcrawl.relevance.page_model import PageModel
-from kgcrawl.relevance.places import FOLDER, HOST, IS_INDEX, PATH_DEPTH, SECTION, SHAPE, Places
+from kgcrawl.relevance.url_groups import FOLDER, HOST, IS_INDEX, PATH_DEPTH, SECTION, SHAPE, UrlGroups
 
 _USUAL_YIELD = 0.2  # of a place that has not been tried
 _USUAL_SIBLINGS = 0.4
-_SPECIFICITY = ("anchor rarity", "anchor length", "wordless")
+_SPECIFICITY = ("anchor idf", "anchor length", "wordless")
 
 Named = Iterator[tuple[str, Array]]
 
@@ -22,9 +22,9 @@ class LinkFeatures:
     """In what follows, each array has a URL in each column, since numpy reduces rows far more quickly."""
 
     def __init__(
-        self, places: Places, evidence: LinkEvidence, outcomes: LinkOutcomes, matcher: Matcher, pages: PageModel
+        self, url_groups: UrlGroups, evidence: LinkEvidence, outcomes: LinkOutcomes, matcher: Matcher, pages: PageModel
     ) -> None:
-        self._places, self._evidence, self._outcomes = places, evidence, outcomes
+        self._url_groups, self._evidence, self._outcomes = url_groups, evidence, outcomes
         self._matcher, self._pages = matcher, pages
 
     def of(self, urls: Array) -> dict[str, Array]:
@@ -54,18 +54,18 @@ class LinkFeatures:
     def _words(self, urls: Array) -> Named:
         words = _columns(self._evidence.words.reshape(len(self._evidence.words), -1), urls)
         anchors = words[: len(words) // 2]
-        rarities = self._matcher.rarity.take(anchors)
-        weight = rarities.sum(axis=0)
-        odds = np.log(self._pages.leanings(anchors) * 15 + 1)  # about 0 for a word that leans neither way
-        yield "anchor odds", (odds * rarities).sum(axis=0) / (3 * weight + 6)
-        yield "anchor rarity", (rarities.max(axis=0) / 10 - 0.5) * (weight > 0)
+        idfs = self._matcher.idf.take(anchors)
+        weight = idfs.sum(axis=0)
+        odds = np.log(self._pages.affinities(anchors) * 15 + 1)  # about 0 for a word that leans neither way
+        yield "anchor odds", (odds * idfs).sum(axis=0) / (3 * weight + 6)
+        yield "anchor idf", (idfs.max(axis=0) / 10 - 0.5) * (weight > 0)
         yield "anchor length", np.minimum(weight / 30, 1)
         yield "wordless", weight == 0
         hits, tries = self._outcomes.total
         yield "best word", _surplus(self._outcomes.by_word.take(words, axis=0), (hits + 1) / (tries + 3)).max(axis=0)
 
     def _place(self, urls: Array) -> Named:
-        groups = _columns(self._places.groups, urls)
+        groups = _columns(self._url_groups.groups, urls)
         host = self._outcomes.by_host.take(groups[HOST], axis=0)
         within = self._outcomes.by_group.take(groups[SECTION : SHAPE + 1], axis=0)
         rate = _rate(host, _USUAL_YIELD)
@@ -77,7 +77,7 @@ class LinkFeatures:
         yield "new place", 1 / (1 + within[FOLDER - SECTION, :, TRIES])
         yield "path depth", np.log1p(groups[PATH_DEPTH], dtype=np.float32) - 1
         yield "index page", groups[IS_INDEX]
-        yield "nearness", 1 / np.maximum(self._places.depth.take(urls), 1)
+        yield "nearness", 1 / np.maximum(self._url_groups.depth.take(urls), 1)
 
     def _siblings(self, urls: Array) -> Named:
         parents = _columns(self._evidence.parents, urls)

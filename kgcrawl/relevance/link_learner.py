@@ -3,7 +3,7 @@
 import numpy as np
 
 from kgcrawl.arrays import Array, logistic
-from kgcrawl.relevance.memory import Remembers
+from kgcrawl.relevance.checkpoint import Checkpointable
 
 _WINDOW = 1000  # the latest outcomes, to which the weights are fitted
 _STIFFNESS = 3.0  # of the general weights, against those outcomes
@@ -11,8 +11,8 @@ _START_STIFFNESS = 1.0  # the overall level differs most from crawl to crawl
 _YOUNG = 400  # outcomes, after which the weights change slowly
 
 
-class LinkLearner(Remembers):
-    kept = ("weights", "samples", "results", "count")
+class LinkLearner(Checkpointable):
+    checkpointed = ("weights", "samples", "results", "count")
 
     def __init__(self, general: list[float]) -> None:
         self._general = np.array(general)

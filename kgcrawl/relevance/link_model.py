@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kgcrawl.arrays import Array, logistic, with_room
+from kgcrawl.relevance.checkpoint import Checkpointable
 from kgcrawl.relevance.link_evidence import LinkEvidence, Sum
 from kgcrawl.relevance.link_features import LinkFeatures
 from kgcrawl.relevance.link_learner import LinkLearner
@@ -16,11 +17,10 @@ from kgcrawl.relevance.link_outcomes import HITS, LinkOutcomes
 from kgcrawl.relevance.link_texts import LinkTexts
 from kgcrawl.relevance.link_weights import WEIGHTS
 from kgcrawl.relevance.matcher import Matcher
-from kgcrawl.relevance.memory import Remembers
-from kgcrawl.relevance.observation import Kind, Observation
+from kgcrawl.relevance.observation import Observation, VisitKind
 from kgcrawl.relevance.page_model import PageModel
-from kgcrawl.relevance.places import Places
-from kgcrawl.relevance.reading import Reading
+from kgcrawl.relevance.page_words import PageWords
+from kgcrawl.relevance.url_groups import UrlGroups
 
 _HUB_WORTH = 0.3  # of a relevant page one link further on
 _HUB_CREDIT = 0.3  # for each relevant page first found on a hub
@@ -49,23 +49,23 @@ class _Worth(NamedTuple):
     priority: Array
 
 
-class LinkModel(Remembers):
+class LinkModel(Checkpointable):
     threshold = 0.0
-    kept = ("evidence", "outcomes", "learner", "sample_of", "finder", "levels")
+    checkpointed = ("evidence", "outcomes", "learner", "sample_of", "finder", "levels")
 
-    def __init__(self, places: Places, matcher: Matcher, pages: PageModel, learning: bool = True) -> None:
-        self._places, self._matcher, self._pages, self._learning = places, matcher, pages, learning
-        self.evidence = LinkEvidence(places)
-        self.outcomes = LinkOutcomes(places, self.evidence)
+    def __init__(self, url_groups: UrlGroups, matcher: Matcher, pages: PageModel, learning: bool = True) -> None:
+        self._url_groups, self._matcher, self._pages, self._learning = url_groups, matcher, pages, learning
+        self.evidence = LinkEvidence(url_groups)
+        self.outcomes = LinkOutcomes(url_groups, self.evidence)
         self.learner = LinkLearner([weight.relevant for weight in WEIGHTS.values()])
         self.sample_of: Array = np.zeros(0, np.int32)  # by URL: its number with the learner
         self.finder: Array = np.zeros(0, np.int32)  # by URL: the URL that first linked to it, plus 1
         self.levels: Array = np.zeros(_LEVELS, np.int64)  # how many URLs were found at each depth or less
-        self._features = LinkFeatures(places, self.evidence, self.outcomes, matcher, pages)
+        self._features = LinkFeatures(url_groups, self.evidence, self.outcomes, matcher, pages)
         self._ranked: _Worth | None = None  # the URLs that were ranked last
         self._chosen: dict[int, Array] = {}  # the features of the URLs in flight, as they were when chosen
 
-    def scores(self, page: Reading, relevance: float) -> Array:
+    def scores(self, page: PageWords, relevance: float) -> Array:
         return self._texts(page).scores(relevance) if page.link_count else np.zeros(0)
 
     def priorities(self, urls: Array) -> tuple[Array, Array]:
@@ -84,16 +84,16 @@ class LinkModel(Remembers):
         }
         return float(worth.priority[place]), grounds
 
-    def observe(self, seen: Observation, page: Reading | None, relevance: float) -> Array:
+    def observe(self, seen: Observation, page: PageWords | None, relevance: float) -> Array:
         self._make_room(seen.visit)
         features = self._chosen.pop(seen.chosen, None)
-        if self._learning and seen.kind in (Kind.PAGE, Kind.FAILURE):
+        if self._learning and seen.kind in (VisitKind.PAGE, VisitKind.FAILURE):
             self._learn(seen.chosen, features, relevance)
         if page is None or not page.link_count:
             return np.zeros(0)
         new = seen.targets[self.evidence.sums[seen.targets, Sum.LINKS] == 0]
         self.finder[new] = seen.chosen + 1
-        self.levels[min(self._places.depth[seen.url] + 1, _LEVELS - 1) :] += len(new)
+        self.levels[min(self._url_groups.depth[seen.url_id] + 1, _LEVELS - 1) :] += len(new)
         texts = self._texts(page)
         self.evidence.gather(texts, relevance)
         self.outcomes.open_parent(seen.visit, seen.targets)
@@ -106,7 +106,7 @@ class LinkModel(Remembers):
         return np.array([features[name] for name in WEIGHTS], np.float32)
 
     def _learn(self, url: int, features: Array | None, relevance: float) -> None:
-        if self._places.depth[url] and self.finder[url]:  # a seed was not chosen on evidence
+        if self._url_groups.depth[url] and self.finder[url]:  # a seed was not chosen on evidence
             features = self.features(np.array([url]))[:, 0] if features is None else features
             self.sample_of[url] = self.learner.add(features, relevance)
             self._credit(int(self.finder[url]) - 1, relevance)
@@ -125,15 +125,15 @@ class LinkModel(Remembers):
         expected = (chance + _HUB_WORTH * leads) * (1 - _PART_DISCOUNT * part) * nearness**_DEPTH_DISCOUNT
         # A site keeps its lists near its front page, so a level is finished once that costs little beside the crawl.
         ripeness = np.minimum(self.learner.count / (self.levels + _LEVEL_PADDING), 3) ** 4
-        exploration = _LEVEL_BONUS * ripeness.take(self._places.depth[urls], mode="clip") + _NEW_HOST * new_host**2
+        exploration = _LEVEL_BONUS * ripeness.take(self._url_groups.depth[urls], mode="clip") + _NEW_HOST * new_host**2
         return _Worth(urls, features, weights, chance, leads, exploration, -np.expm1(-expected - exploration))
 
-    def _texts(self, page: Reading) -> LinkTexts:
-        return LinkTexts(page, self._matcher, self._pages.leanings(page.link_words))
+    def _texts(self, page: PageWords) -> LinkTexts:
+        return LinkTexts(page, self._matcher, self._pages.affinities(page.link_words))
 
     def _make_room(self, visit: int = 0) -> None:
         self._matcher.catch_up()
         self.evidence.make_room()
         self.outcomes.make_room(visit, self._matcher.size)
-        self.sample_of = with_room(self.sample_of, self._places.count)
-        self.finder = with_room(self.finder, self._places.count)
+        self.sample_of = with_room(self.sample_of, self._url_groups.count)
+        self.finder = with_room(self.finder, self._url_groups.count)

@@ -3,20 +3,20 @@
 import numpy as np
 
 from kgcrawl.arrays import Array, with_room
+from kgcrawl.relevance.checkpoint import Checkpointable
 from kgcrawl.relevance.link_evidence import LinkEvidence
-from kgcrawl.relevance.memory import Remembers
-from kgcrawl.relevance.places import GROUPS, HOST, SECTION, SHAPE, Places
+from kgcrawl.relevance.url_groups import GROUPS, HOST, SECTION, SHAPE, UrlGroups
 
 HITS, TRIES = range(2)
 
 
-class LinkOutcomes(Remembers):
+class LinkOutcomes(Checkpointable):
     """Each table has a row of hits and tries."""
 
-    kept = ("total", "by_url", "by_parent", "by_host", "by_group", "by_word")
+    checkpointed = ("total", "by_url", "by_parent", "by_host", "by_group", "by_word")
 
-    def __init__(self, places: Places, evidence: LinkEvidence) -> None:
-        self._places, self._evidence = places, evidence
+    def __init__(self, url_groups: UrlGroups, evidence: LinkEvidence) -> None:
+        self._url_groups, self._evidence = url_groups, evidence
         self.total: Array = np.zeros(2, np.float32)
         self.by_url: Array = np.zeros((0, 2), np.float32)  # by URL plus 1
         self.by_parent: Array = np.zeros((0, 2), np.float32)  # by visit, over the page's links
@@ -25,14 +25,14 @@ class LinkOutcomes(Remembers):
         self.by_word: Array = np.zeros((0, 2), np.float32)
 
     def make_room(self, visits: int, words: int) -> None:
-        self.by_url = with_room(self.by_url, self._places.count + 1)
+        self.by_url = with_room(self.by_url, self._url_groups.count + 1)
         self.by_parent = with_room(self.by_parent, visits + 1)
-        self.by_host = with_room(self.by_host, len(self._places.hosts))
+        self.by_host = with_room(self.by_host, len(self._url_groups.hosts))
         self.by_word = with_room(self.by_word, words)
 
     def add(self, url: int, hits: float, tries: float = 1.0) -> None:
         outcome = np.array([hits, tries], np.float32)
-        groups = self._places.groups[url]
+        groups = self._url_groups.groups[url]
         self.total += outcome
         self.by_url[url + 1] += outcome
         self.by_host[groups[HOST]] += outcome

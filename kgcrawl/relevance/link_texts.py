@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kgcrawl.analysis.result import ADDRESS, ANCHOR, CONTEXT, LINK_FIELDS, TITLE
 from kgcrawl.arrays import Array, logistic
+from kgcrawl.parse.document import ADDRESS, ANCHOR, CONTEXT, LINK_FIELDS, TITLE
 from kgcrawl.relevance.matcher import Matcher
-from kgcrawl.relevance.reading import Reading
+from kgcrawl.relevance.page_words import PageWords
 
 WORDS = 6  # kept of an anchor, and of an address
 
@@ -13,17 +13,17 @@ WORDS = 6  # kept of an anchor, and of an address
 class LinkTexts:
     """How well each link's anchor, context and address fit the topic: a row for a link, a column for a field."""
 
-    def __init__(self, page: Reading, matcher: Matcher, leanings: Array) -> None:
+    def __init__(self, page: PageWords, matcher: Matcher, affinities: Array) -> None:
         self.page, self._matcher = page, matcher
-        self._rarities = matcher.rarity[page.link_words]
-        self._weights = page.by_link(self._rarities)
+        self._idfs = matcher.idf[page.link_words]
+        self._weights = page.by_link(self._idfs)
         self.terms = self._fit(matcher.value)
-        self.leaning: Array = page.by_link(leanings * self._rarities) / (self._weights + 4)
+        self.affinity: Array = page.by_link(affinities * self._idfs) / (self._weights + 4)
 
     def scores(self, relevance: float) -> Array:
         """The relevance of each link by itself, from its words and the page that it is on."""
         words = np.maximum(self.terms[:, ANCHOR], self.terms[:, ADDRESS]) + 0.5 * self.terms[:, CONTEXT]
-        scores: Array = logistic(4.5 * words + 3 * self.leaning[:, ANCHOR] + 2 * relevance - 4)
+        scores: Array = logistic(4.5 * words + 3 * self.affinity[:, ANCHOR] + 2 * relevance - 4)
         return scores
 
     def names(self) -> Array:
@@ -53,6 +53,6 @@ class LinkTexts:
         return words
 
     def _fit(self, values: Array) -> Array:
-        on_topic = self.page.by_link(values[self.page.link_words] * self._rarities)
+        on_topic = self.page.by_link(values[self.page.link_words] * self._idfs)
         fit: Array = np.sqrt(np.minimum(np.maximum(on_topic, 0) / (self._weights + 2), 1))
         return fit

@@ -30,7 +30,7 @@ WEIGHTS = {
     "any terms": Weight(_WORDS, 1.0, 0.74),
     "any names": Weight(_WORDS, 0.09, 0.16),
     "anchor odds": Weight(_WORDS, 0.99, 1.42),
-    "anchor rarity": Weight(_WORDS, 1.79, 0.11),
+    "anchor idf": Weight(_WORDS, 1.79, 0.11),
     "anchor length": Weight(_WORDS, 0.86, -0.35),
     "wordless": Weight(_WORDS, 1.01, -0.08),
     "mean context": Weight(_AROUND, 0.54, 0.44),

@@ -5,14 +5,14 @@ from functools import cached_property
 import numpy as np
 
 from kgcrawl.arrays import Array, with_room
-from kgcrawl.text.rarity import RAREST, rarities, rarity, usual_share
+from kgcrawl.text.idf import MAX_IDF, idf, idfs, usual_share
 from kgcrawl.text.vocabulary import Vocabulary
 from kgcrawl.text.words import extend, is_chinese
 from kgcrawl.topic.model import Term
 
 _COMPOUND = 0.7  # of a Chinese term's weight, for a longer word that contains it
 _LONGEST = 16  # words of a phrase
-_LABEL_RARITY = 3.0  # the least that a label counts as having
+_LABEL_IDF = 3.0  # the least that a label counts as having
 
 
 class Matcher:
@@ -20,7 +20,7 @@ class Matcher:
 
     def __init__(self, terms: dict[str, Term], vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.rarity: Array = np.zeros(0, np.float32)
+        self.idf: Array = np.zeros(0, np.float32)
         self.usual_share: Array = np.zeros(0, np.float32)  # of the weight of a page of general text
         self.value: Array = np.zeros(0, np.float32)  # a term's weight, less the doubt about its sense
         self.sure: Array = np.zeros(0, np.float32)  # what it is worth when nothing around it is on topic
@@ -54,10 +54,10 @@ class Matcher:
         if self.size == len(self.vocabulary):
             return
         new, rows = self.vocabulary.words[self.size :], slice(self.size, len(self.vocabulary))
-        if rows.stop > len(self.rarity):
-            for name in ("rarity", "usual_share", "value", "sure", "named", "_begins", "_follows"):
+        if rows.stop > len(self.idf):
+            for name in ("idf", "usual_share", "value", "sure", "named", "_begins", "_follows"):
                 setattr(self, name, with_room(getattr(self, name), rows.stop))
-        self.rarity[rows] = rarities(new)
+        self.idf[rows] = idfs(new)
         self._begins[rows] = list(map(self._beginnings.__contains__, new))
         self._follows[rows] = [
             word in self._sequels or (word[:2] in self._sequels and not word.isascii()) for word in new
@@ -68,8 +68,8 @@ class Matcher:
                 self.value[number] = term.weight * term.certainty
                 self.sure[number] = term.weight * term.certainty**6
                 self.named[number] = term.weight * (term.route not in ("definition", "sememe"))
-                self.rarity[number] = _term_rarity(word, term)
-        self.usual_share[rows] = usual_share(self.rarity[rows])
+                self.idf[number] = _term_idf(word, term)
+        self.usual_share[rows] = usual_share(self.idf[rows])
         self.size = rows.stop
 
     def is_label(self, word: int) -> bool:
@@ -81,7 +81,7 @@ class Matcher:
         """The share of general text that is the topic's terms. A large ontology has many everyday words."""
         by_language = [0.0, 0.0]
         for term, entry in self._table.items():
-            if entry.weight > 0 and (value := rarity(term)) < RAREST:
+            if entry.weight > 0 and (value := idf(term)) < MAX_IDF:
                 by_language[is_chinese(term)] += usual_share(value) * entry.weight * entry.certainty
         return max(by_language)
 
@@ -148,7 +148,7 @@ def _pieces(phrases: set[str]) -> tuple[set[str], set[str]]:
     return beginnings, sequels
 
 
-def _term_rarity(word: str, term: Term) -> float:
+def _term_idf(word: str, term: Term) -> float:
     parts = word.split()
-    value = min(RAREST, max(map(rarity, parts)) + 1.5 * (len(parts) - 1))
-    return max(value, _LABEL_RARITY) if term.route == "label" else value
+    value = min(MAX_IDF, max(map(idf, parts)) + 1.5 * (len(parts) - 1))
+    return max(value, _LABEL_IDF) if term.route == "label" else value

@@ -5,11 +5,11 @@ from enum import Enum, auto
 
 import numpy as np
 
-from kgcrawl.analysis.result import PAGE_FIELDS
 from kgcrawl.arrays import Array
+from kgcrawl.parse.document import PAGE_FIELDS
 
 
-class Kind(Enum):
+class VisitKind(Enum):
     PAGE = auto()
     COPY = auto()  # a duplicate: judged, but nothing is learned from it
     LINKS = auto()  # a sitemap, a feed or a noindex page: only its links are kept
@@ -19,14 +19,14 @@ class Kind(Enum):
 @dataclass(frozen=True, slots=True)
 class Observation:
     visit: int
-    url: int
+    url_id: int
     chosen: int  # the URL whose links led here: the same, unless it redirected
-    address: str
-    kind: Kind
+    url: str
+    kind: VisitKind
     word_ids: Array = field(default_factory=lambda: np.zeros(0, "<u4"))
     sizes: Array = field(default_factory=lambda: np.zeros(PAGE_FIELDS, "<u4"))
     targets: Array = field(default_factory=lambda: np.zeros(0, "<u4"))
 
     @property
     def is_page(self) -> bool:
-        return self.kind in (Kind.PAGE, Kind.COPY)
+        return self.kind in (VisitKind.PAGE, VisitKind.COPY)

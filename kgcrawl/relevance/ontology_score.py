@@ -24,7 +24,7 @@ class OntologyScore(NamedTuple):
 
 
 def ontology_score(words: Array, counts: Array, emphasis: Array, matcher: Matcher) -> OntologyScore:
-    weights = np.sqrt(emphasis) * matcher.rarity[words]
+    weights = np.sqrt(emphasis) * matcher.idf[words]
     weight = float(weights.sum()) + _PADDING
     shares, places = weights / weight, matcher.value[words].nonzero()[0]
     terms, counts = words[places], counts[places]

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kgcrawl.arrays import Array, with_room
+from kgcrawl.relevance.checkpoint import Checkpointable
 from kgcrawl.relevance.matcher import Matcher
-from kgcrawl.relevance.memory import Remembers
-from kgcrawl.relevance.reading import Reading
+from kgcrawl.relevance.page_words import PageWords
 
 _EXAMPLE_MARGIN = 1.6  # an example of the topic has this many times what a relevant page needs
 _COUNTER_MARGIN = 0.7
@@ -46,9 +46,9 @@ class PageScore(NamedTuple):
         return self.combined**2 / (1 + self.combined**2)
 
 
-class PageModel(Remembers):
+class PageModel(Checkpointable):
     threshold = 0.5
-    kept = ("on", "off", "examples", "counter_examples", "strength", "likeness", "compared")
+    checkpointed = ("on", "off", "examples", "counter_examples", "strength", "likeness", "compared")
 
     def __init__(self, matcher: Matcher, learning: bool = True) -> None:
         self._matcher, self._learning = matcher, learning
@@ -58,9 +58,9 @@ class PageModel(Remembers):
         self.strength = 0.0  # the examples' ontology scores, summed
         self.likeness = self.compared = 0.0  # of examples to the others: a weighted sum, and its weight
 
-    def observe(self, page: Reading) -> float:
+    def observe(self, page: PageWords) -> float:
         """Judge a page, and then learn from it."""
-        likeness = float(page.score.shares @ self.leanings(page.words)) if self.examples >= 1 else 0.0
+        likeness = float(page.score.shares @ self.affinities(page.words)) if self.examples >= 1 else 0.0
         relevance = self._score(page, likeness, self.examples).relevance
         if self.examples >= 1:
             example = self._roles(page)[0]
@@ -70,7 +70,7 @@ class PageModel(Remembers):
         self.learn(page)
         return relevance
 
-    def learn(self, page: Reading) -> None:
+    def learn(self, page: PageWords) -> None:
         self._make_room()
         example, counter = self._roles(page)
         if example:
@@ -81,42 +81,42 @@ class PageModel(Remembers):
         self.counter_examples += counter
         self.strength += example * page.score.total
 
-    def look_back(self, pages: Iterable[Reading]) -> None:
+    def look_back(self, pages: Iterable[PageWords]) -> None:
         """Measure afresh, with all that has been learned, how like each other the examples are."""
         self.likeness = self.compared = 0.0
         for page in pages if self._learning else ():
             if example := self._roles(page)[0]:
-                self.likeness += example * float(page.score.shares @ self.leanings_without(page))
+                self.likeness += example * float(page.score.shares @ self.affinities_without(page))
                 self.compared += example
 
-    def relevance(self, page: Reading) -> float:
+    def relevance(self, page: PageWords) -> float:
         return self.score(page).relevance
 
-    def score(self, page: Reading) -> PageScore:
+    def score(self, page: PageWords) -> PageScore:
         """For a page that has been learned from, or a copy of one."""
-        likeness = float(page.score.shares @ self.leanings_without(page))
+        likeness = float(page.score.shares @ self.affinities_without(page))
         return self._score(page, likeness, self.examples - self._roles(page)[0])
 
-    def leanings(self, words: Array) -> Array:
+    def affinities(self, words: Array) -> Array:
         """How much each word has been seen to lean to the topic, from a little below 0 to nearly 1."""
         self._make_room()
-        return self._leanings(words, self.on[words], self.off[words], self.examples, self.counter_examples)
+        return self._affinities(words, self.on[words], self.off[words], self.examples, self.counter_examples)
 
-    def leanings_without(self, page: Reading) -> Array:
+    def affinities_without(self, page: PageWords) -> Array:
         self._make_room()
         example, counter = self._roles(page)
         on = np.maximum(0, self.on[page.words] - example * page.score.shares)
         off = np.maximum(0, self.off[page.words] - counter * page.score.shares)
-        return self._leanings(page.words, on, off, max(0, self.examples - example), self.counter_examples - counter)
+        return self._affinities(page.words, on, off, max(0, self.examples - example), self.counter_examples - counter)
 
-    def _leanings(self, words: Array, on: Array, off: Array, examples: float, counter_examples: float) -> Array:
+    def _affinities(self, words: Array, on: Array, off: Array, examples: float, counter_examples: float) -> Array:
         general = _GENERAL_PAGES * self._matcher.usual_share[words] + _UNSEEN
         elsewhere = (off + general) / (counter_examples + _GENERAL_PAGES)
         ratio = (on / elsewhere + 2) / (examples + 2)
-        leanings: Array = ratio / (ratio + _ODDS_AGAINST) - 1 / (1 + _ODDS_AGAINST)
-        return leanings
+        affinities: Array = ratio / (ratio + _ODDS_AGAINST) - 1 / (1 + _ODDS_AGAINST)
+        return affinities
 
-    def _roles(self, page: Reading) -> tuple[float, float]:
+    def _roles(self, page: PageWords) -> tuple[float, float]:
         """How far a page is an example of the topic, and how far a counter-example."""
         level = page.score.total + 0.05
         example, counter = (
@@ -125,7 +125,7 @@ class PageModel(Remembers):
         )
         return (example * (example > _NEGLIGIBLE), counter * (counter > _NEGLIGIBLE)) if self._learning else (0.0, 0.0)
 
-    def _score(self, page: Reading, likeness: float, examples: float) -> PageScore:
+    def _score(self, page: PageWords, likeness: float, examples: float) -> PageScore:
         by_ontology, weight = page.score.total, page.score.weight
         if examples < 1 or self.likeness <= 0:
             return PageScore(by_ontology, 0.0, 0.0)

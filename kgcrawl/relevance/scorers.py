@@ -4,23 +4,23 @@ from typing import Protocol
 
 from kgcrawl.arrays import Array
 from kgcrawl.relevance.observation import Observation
-from kgcrawl.relevance.reading import Reading
+from kgcrawl.relevance.page_words import PageWords
 
 
 class PageScorer(Protocol):
     threshold: float
 
-    def relevance(self, page: Reading) -> float:
+    def relevance(self, page: PageWords) -> float:
         """From 0 to 1."""
 
 
 class LinkScorer(Protocol):
     threshold: float
 
-    def scores(self, page: Reading, relevance: float) -> Array:
+    def scores(self, page: PageWords, relevance: float) -> Array:
         """For each link of a page, its relevance from 0 to 1."""
 
-    def observe(self, seen: Observation, page: Reading | None, relevance: float) -> Array:
+    def observe(self, seen: Observation, page: PageWords | None, relevance: float) -> Array:
         """Learn from a visit, and return the `scores` of its links."""
 
     def priorities(self, urls: Array) -> tuple[Array, Array]:

@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from kgcrawl.arrays import Array, with_room
-from kgcrawl.relevance.memory import Remembers
-from kgcrawl.relevance.places import GROUPS, SHAPE, Places
-from kgcrawl.web.urls import origin
+from kgcrawl.fetch.urls import origin
+from kgcrawl.relevance.checkpoint import Checkpointable
+from kgcrawl.relevance.url_groups import GROUPS, SHAPE, UrlGroups
 
 _SLOTS = 1 << 22
 _SAMPLE = 400  # words of a page
@@ -20,20 +20,20 @@ _CALENDAR = re.compile(
 )
 
 
-class Traps(Remembers):
+class Traps(Checkpointable):
     """A page is stale when its family has already said nearly all its pairs of words, numbers aside."""
 
-    kept = ("said", "filled", "staleness", "stale")
+    checkpointed = ("said", "filled", "staleness", "stale")
 
-    def __init__(self, places: Places) -> None:
-        self._places = places
+    def __init__(self, url_groups: UrlGroups) -> None:
+        self._url_groups = url_groups
         self.said: Array = np.zeros(_SLOTS, bool)
         self.filled = 0
         self.staleness: Array = np.zeros(GROUPS, np.float32)  # by family
         self.stale: Array = np.zeros(0, bool)  # by URL
 
     def observe(self, chosen: int, url: int, content: Array) -> None:
-        family = int(self._places.groups[chosen, SHAPE])
+        family = int(self._url_groups.groups[chosen, SHAPE])
         words = content[:: len(content) // _SAMPLE + 1]
         pairs = (words[:-1] * 1_000_003 + words[1:] * 7_919 + family * 31) % _SLOTS
         new = len(pairs) - np.count_nonzero(self.said[pairs])
@@ -41,19 +41,19 @@ class Traps(Remembers):
             self.said[:], self.filled = False, 0
         self.said[pairs] = True
         self.filled += int(new)
-        self.stale = with_room(self.stale, self._places.count)
+        self.stale = with_room(self.stale, self._url_groups.count)
         self.stale[url] = new <= 1 + 0.03 * len(pairs)
         self.staleness[family] = self.staleness[family] + 1 if self.stale[url] else self.staleness[family] / 2
 
     def damping(self, urls: Array) -> Array:
         """What to multiply priorities by, so that a stale family waits for everything else."""
-        staleness = self.staleness[self._places.groups[urls, SHAPE]]
+        staleness = self.staleness[self._url_groups.groups[urls, SHAPE]]
         damping: Array = np.exp(-np.clip(staleness - 2, 0, 40) / _PATIENCE)
         return damping
 
     def staleness_of(self, url: int) -> float:
         """About the number of stale pages that the URL's family has had on end."""
-        return float(self.staleness[self._places.groups[url, SHAPE]])
+        return float(self.staleness[self._url_groups.groups[url, SHAPE]])
 
     def is_stale(self, url: int) -> bool:
         return url < len(self.stale) and bool(self.stale[url])

@@ -8,9 +8,9 @@ import numpy as np
 from kgcrawl.arrays import Array
 from kgcrawl.relevance.best_links import BestLinks
 from kgcrawl.relevance.matcher import Matcher
-from kgcrawl.relevance.places import Places
-from kgcrawl.relevance.reading import Reading
+from kgcrawl.relevance.page_words import PageWords
 from kgcrawl.relevance.topic_senses import TopicSenses
+from kgcrawl.relevance.url_groups import UrlGroups
 from kgcrawl.topic.model import Topic
 
 
@@ -23,23 +23,23 @@ class VectorPages:
         self._matcher = matcher
         self._length = math.sqrt(sum(term.route == "label" and term.weight > 0 for term in topic.terms.values()))
 
-    def relevance(self, page: Reading) -> float:
-        keywords = page.counts * self._matcher.rarity[page.words]
+    def relevance(self, page: PageWords) -> float:
+        keywords = page.counts * self._matcher.idf[page.words]
         named = [place for place in np.flatnonzero(self._matcher.named[page.words]) if self._is_label(page, place)]
         return float(keywords[named].sum() / (np.linalg.norm(keywords) * self._length)) if named else 0.0
 
-    def _is_label(self, page: Reading, place: np.intp) -> bool:
+    def _is_label(self, page: PageWords, place: np.intp) -> bool:
         return self._matcher.is_label(int(page.words[place]))
 
 
 class VectorLinks(BestLinks):
     """The mean, over the senses of a link's extended metadata, of their sememes' mean similarity to the topic's."""
 
-    def __init__(self, places: Places, senses: TopicSenses, matcher: Matcher) -> None:
-        super().__init__(places)
+    def __init__(self, url_groups: UrlGroups, senses: TopicSenses, matcher: Matcher) -> None:
+        super().__init__(url_groups)
         self._senses, self._matcher = senses, matcher
 
-    def scores(self, page: Reading, relevance: float) -> Array:
+    def scores(self, page: PageWords, relevance: float) -> Array:
         words = [self._matcher.vocabulary.words[word] for word in page.link_words.tolist()]
         bounds = np.searchsorted(page.link_numbers, np.arange(page.link_count + 1)).tolist()
         return np.array([self._weight(words[start:end]) for start, end in pairwise(bounds)])

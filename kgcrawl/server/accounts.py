@@ -10,13 +10,13 @@ from kgcrawl.errors import KgcrawlError
 from kgcrawl.explain.explainer import Explainer
 from kgcrawl.explain.model import Explanation
 from kgcrawl.explain.verdicts import occurrences
+from kgcrawl.fetch.seeds import parse_seed
+from kgcrawl.fetch.urls import url_key
 from kgcrawl.server.limits import NotFound
 from kgcrawl.store import history, listing, pages
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import Page
 from kgcrawl.text.words import words
-from kgcrawl.web.seeds import parse_seed
-from kgcrawl.web.urls import url_key
 
 TEXT_PART = 30_000  # characters shown at a time
 

@@ -14,12 +14,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from kgcrawl.crawl.outcome import Outcome
+from kgcrawl.fetch.reasons import Reason
 from kgcrawl.server.catalog import Catalog
 from kgcrawl.server.negotiation import language_for
 from kgcrawl.server.service import service_of
 from kgcrawl.server.wording import LANGUAGES, Wording
 from kgcrawl.text.words import chinese_share
-from kgcrawl.web.reasons import Reason
 
 _COOKIE = "kgcrawl-language"
 _YEAR = 365 * 24 * 3600

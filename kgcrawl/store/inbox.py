@@ -11,8 +11,8 @@ from itertools import count
 from pathlib import Path
 from struct import Struct
 
-from kgcrawl.web.addresses import Privacy
-from kgcrawl.web.response import Response
+from kgcrawl.fetch.addresses import AddressScope
+from kgcrawl.fetch.response import Response
 
 INBOX_FOLDER = "inbox"
 _FRAME = Struct("<QI")  # the length and the checksum of what follows
@@ -62,7 +62,7 @@ class Inbox:
 
 def keep(response: Response, path: str) -> bool:
     """Whether it could be written. The file is not cut short first, which would make some file systems flush it."""
-    about = [response.url, response.status, response.headers, response.fetched_at, response.privacy]
+    about = [response.url, response.status, response.headers, response.fetched_at, response.address_scope]
     data = json.dumps(about).encode() + b"\n" + response.body
     try:
         with open(path, "wb", opener=_without_truncating) as file:
@@ -83,8 +83,8 @@ def kept_in(path: Path) -> Response | None:
         length, checksum = _FRAME.unpack(stored[: _FRAME.size].ljust(_FRAME.size))
         data = stored[_FRAME.size :][:length]
         about, _, body = data.partition(b"\n")
-        url, status, headers, fetched_at, privacy = json.loads(about)
-        response = Response(url, status, tuple(map(tuple, headers)), body, fetched_at, Privacy(privacy))
+        url, status, headers, fetched_at, address_scope = json.loads(about)
+        response = Response(url, status, tuple(map(tuple, headers)), body, fetched_at, AddressScope(address_scope))
     except (OSError, ValueError, TypeError):
         return None
     return response if zlib.crc32(data) == checksum else None

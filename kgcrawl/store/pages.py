@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import zstandard
 
 from kgcrawl.store.record import Record
-from kgcrawl.store.rows import Mention, Page
+from kgcrawl.store.rows import NamedConcept, Page
 
 _PAGES = """
 SELECT p.id, u.url, p.title, p.language, p.description, p.published, p.media_type, p.size, v.status, v.at, v.run,
@@ -72,5 +72,5 @@ def links(record: Record, after: int = 0) -> Iterator[PageLinks]:
 
 def _page(row: Any) -> Page:
     *facts, relevance, relevant, pagerank, concepts, label, probability = row
-    mentions = tuple(Mention(iri, score, tuple(map(tuple, terms))) for iri, score, terms in json.loads(concepts))
+    mentions = tuple(NamedConcept(iri, score, tuple(map(tuple, terms))) for iri, score, terms in json.loads(concepts))
     return Page(*facts, relevance, bool(relevant), pagerank, mentions, label, probability)  # type: ignore[call-arg]

@@ -29,7 +29,7 @@ class Url(NamedTuple):
     key: str | None
     depth: int
     parent: int | None
-    ceiling: int
+    max_scope: int
     reason: str | None
     redirect: int | None
 
@@ -47,7 +47,7 @@ class Visit(NamedTuple):
     chosen: int | None
 
 
-class Mention(NamedTuple):
+class NamedConcept(NamedTuple):
     """How much a page is about one concept, and the terms that show it, with their counts."""
 
     concept: str
@@ -58,7 +58,7 @@ class Mention(NamedTuple):
 class Judgement(NamedTuple):
     relevance: float
     relevant: bool
-    concepts: tuple[Mention, ...]
+    concepts: tuple[NamedConcept, ...]
     link_scores: bytes
     label: str | None = None
     probability: float | None = None
@@ -91,6 +91,6 @@ class Page:
     relevance: float
     relevant: bool
     pagerank: float | None
-    concepts: tuple[Mention, ...]
+    concepts: tuple[NamedConcept, ...]
     label: str | None
     probability: float | None

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 
 import zstandard
 
-from kgcrawl.analysis.result import Analysis
+from kgcrawl.fetch.response import Response
+from kgcrawl.parse.document import Document
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import Judgement, StoredAnalysis, Url, Visit
 from kgcrawl.version import __version__
-from kgcrawl.web.response import Response
 
 _json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -58,7 +58,7 @@ class Writer:
         row = (visit, stored.targets, _json(anchors), stored.sizes, stored.word_ids)
         self._db.execute("INSERT OR REPLACE INTO analyses VALUES (?, ?, ?, ?, ?)", row)
 
-    def add_page(self, visit: Visit, response: Response, found: Analysis, duplicate_of: int | None) -> None:
+    def add_page(self, visit: Visit, response: Response, found: Document, duplicate_of: int | None) -> None:
         about = (found.title, found.language, found.description, found.published, response.media_type)
         row = (visit.id, visit.url, *about, len(response.body), found.fingerprint, found.sketch, duplicate_of)
         self._db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", row)
@@ -66,7 +66,7 @@ class Writer:
         sent = (visit.id, json.dumps(response.headers), self._compress(response.body))
         self._db.execute("INSERT INTO responses VALUES (?, ?, ?)", sent)
 
-    def update_page(self, page: int, found: Analysis) -> None:
+    def update_page(self, page: int, found: Document) -> None:
         query = "UPDATE pages SET title = ?, language = ?, description = ?, published = ? WHERE id = ?"
         self._db.execute(query, (found.title, found.language, found.description, found.published, page))
         self._db.execute("UPDATE texts SET text = ? WHERE page = ?", (self._compress(found.text.encode()), page))

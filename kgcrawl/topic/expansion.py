@@ -115,13 +115,13 @@ class Expansion:
         company: dict[str, float] = defaultdict(float)
         for use in uses:
             for other in use.sense.sememes:
-                company[other] += use.strength * self._rarity(other)
+                company[other] += use.strength * self._idf(other)
         concepts = self._concepts(uses)
         usual = sum(value**2 for value in company.values())
         for definition in self._hownet.definitions_with(sememe):
             sememes = self._hownet.sememes_of(definition)
             covered = sum(company.get(other, 0.0) ** 2 for other in sememes) / usual
-            familiar = sum(self._rarity(s) for s in sememes if s in company) / sum(map(self._rarity, sememes))
+            familiar = sum(self._idf(s) for s in sememes if s in company) / sum(map(self._idf, sememes))
             strength = weight * covered * math.sqrt(familiar)
             if strength > _FAINTEST:
                 yield definition, _Lead(strength, concepts, "sememe", sememe)
@@ -141,7 +141,7 @@ class Expansion:
         expected = max(least, self._vocabulary * in_topic / self._word_count)
         return _STRONGEST * -math.expm1(-expected / max(1, in_dictionary))
 
-    def _rarity(self, sememe: str) -> float:
+    def _idf(self, sememe: str) -> float:
         return math.log(1 + self._hownet.sense_count / (1 + self._hownet.sememe_counts[sememe]))
 
 

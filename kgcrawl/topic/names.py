@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from kgcrawl.ontology.model import Concept
-from kgcrawl.text.rarity import rarity
+from kgcrawl.text.idf import idf
 from kgcrawl.text.words import BREAK, is_content, join, words
 
 _QUALIFIER = re.compile(r"\s*[(（][^()（）]*[)）]\s*$")  # as in "Java (programming language)"
@@ -15,7 +15,7 @@ class NameTerm(NamedTuple):
     text: str  # as the ontology writes it
     source: str
     term: str
-    parts: tuple[tuple[str, float], ...]  # the words of a phrase, each with its share of the phrase's rarity
+    parts: tuple[tuple[str, float], ...]  # the words of a phrase, each with its share of the phrase's idf
 
     @property
     def describes(self) -> bool:
@@ -44,6 +44,6 @@ def _can_name(parts: list[str]) -> bool:
 
 
 def _shares(parts: list[str]) -> tuple[tuple[str, float], ...]:
-    rarities = {word: rarity(word) + 0.1 for word in parts if is_content(word) and len(word) > 1 + word.isascii()}
-    total = sum(rarity(word) + 0.1 for word in set(parts) if is_content(word))
-    return tuple((word, value / total) for word, value in rarities.items()) if len(parts) > 1 else ()
+    idfs = {word: idf(word) + 0.1 for word in parts if is_content(word) and len(word) > 1 + word.isascii()}
+    total = sum(idf(word) + 0.1 for word in set(parts) if is_content(word))
+    return tuple((word, value / total) for word, value in idfs.items()) if len(parts) > 1 else ()

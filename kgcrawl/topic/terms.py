@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from kgcrawl.ontology.hierarchy import Hierarchy
 from kgcrawl.ontology.model import Ontology
-from kgcrawl.text.rarity import rarity
+from kgcrawl.text.idf import idf
 from kgcrawl.text.words import is_chinese
 from kgcrawl.topic.expansion import Expansion
 from kgcrawl.topic.model import Term
@@ -94,6 +94,6 @@ def _outsiders(ontology: Ontology, names: dict[str, list[NameTerm]], weights: di
 
 def _certainty(term: str, expansion: Expansion | None) -> float:
     """A rare word is seldom used in another sense, whatever the dictionary lists."""
-    by_rarity = min(1.0, max(0.0, (rarity(term) - 2) / 6))
+    by_idf = min(1.0, max(0.0, (idf(term) - 2) / 6))
     by_senses = expansion.certainty(term, 0.3) if expansion else 0.6
-    return round(1 - (1 - by_rarity) * (1 - by_senses), 3)
+    return round(1 - (1 - by_idf) * (1 - by_senses), 3)

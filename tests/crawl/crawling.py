@@ -9,9 +9,9 @@ from pathlib import Path
 import kgcrawl
 from kgcrawl.crawl import running
 from kgcrawl.crawl.courier import Courier
+from kgcrawl.fetch.limits import Limits
+from kgcrawl.fetch.seeds import parse_seed
 from kgcrawl.store.record import Record
-from kgcrawl.web.limits import Limits
-from kgcrawl.web.seeds import parse_seed
 from tests.support.command import command_line
 from tests.support.site import Reply, page
 

@@ -15,7 +15,6 @@ import pytest
 
 import kgcrawl
 from kgcrawl.store.record import is_crawl
-from tests.analysis.processes import eventually, has_ended, workers_of
 from tests.crawl.crawling import (
     ONTOLOGY,
     QUICK,
@@ -31,6 +30,7 @@ from tests.crawl.crawling import (
     tree,
     verdicts,
 )
+from tests.parse.processes import eventually, has_ended, workers_of
 from tests.support.cluster import LoopbackCluster
 from tests.support.site import Site
 

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgcrawl.crawl.frontier import FOLLOW_UP, SEED, Frontier
-from kgcrawl.relevance.places import Places
+from kgcrawl.relevance.url_groups import UrlGroups
 
 sizes, seeds = st.sampled_from([1, 7, 300, 700]), st.integers(0, 2**32 - 1)
 
 
 def frontier_of(size, seed):
     """URLs on five hosts, with scores that can be changed in place. A fifth are pruned, and a few pinned."""
-    random, places = np.random.default_rng(seed), Places()
+    random, places = np.random.default_rng(seed), UrlGroups()
     places.catch_up([f"http://host-{url % 5}.example/{url}" for url in range(size)])
     scores = np.where(random.random(size) < 0.2, -1, random.random(size).round(2))
     pins = random.choice([0, SEED, FOLLOW_UP], size, p=[0.9, 0.07, 0.03])

@@ -1,8 +1,8 @@
 import re
 
 from kgcrawl.crawl.outcome import Outcome
+from kgcrawl.fetch.reasons import Reason
 from kgcrawl.store.schema import TABLES
-from kgcrawl.web.reasons import Reason
 from tests.support.shared import ROOT
 
 

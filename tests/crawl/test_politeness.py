@@ -9,8 +9,8 @@ import pytest
 
 import kgcrawl
 from kgcrawl.crawl.hosts import Hosts
-from kgcrawl.relevance.places import Places
-from kgcrawl.web.limits import Limits
+from kgcrawl.fetch.limits import Limits
+from kgcrawl.relevance.url_groups import UrlGroups
 from tests.crawl.crawling import (
     ONTOLOGY,
     SCORING,
@@ -67,7 +67,7 @@ def test_a_host_has_no_more_requests_at_a_time_than_allowed(tmp_path, per_host):
 
 def test_every_spelling_of_a_host_shares_one_turn():
     same = ["http://example.org/", "https://example.org/", "http://www.example.org/a", "http://example.org./"]
-    places = Places()
+    places = UrlGroups()
     places.catch_up([*same, "http://example.org:8080/", "http://news.example.org/"])
     hosts = Hosts(places, kgcrawl.Settings(), Limits(), {})
     hosts.begin(0)

@@ -65,8 +65,8 @@ def public_host(monkeypatch, tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     (folder / "sitecustomize.py").write_text(
         "from ipaddress import ip_network\n"
-        "from kgcrawl.web import addresses as a\n"
-        "a._RANGES = ((ip_network('127.0.0.2/32'), a.Privacy.PUBLIC), *a._RANGES)\n"
+        "from kgcrawl.fetch import addresses as a\n"
+        "a._RANGES = ((ip_network('127.0.0.2/32'), a.AddressScope.PUBLIC), *a._RANGES)\n"
     )
     monkeypatch.setenv("PYTHONPATH", str(folder))
     return "127.0.0.2"

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.analysis.test_formats import pdf
 from tests.crawl.crawling import SHORT_RESTS, article, by_path, crawl, in_turn, prose, reasons, sitemap, sql, text_file
+from tests.parse.test_formats import pdf
 from tests.support.command import kgcrawl
 from tests.support.site import Reply, Site, page, redirect
 

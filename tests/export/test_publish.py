@@ -14,8 +14,8 @@ from kgcrawl.rdf.endpoint import Endpoint, EndpointError
 from kgcrawl.rdf.named import named_queries
 from kgcrawl.rdf.query import open_graph, query
 from kgcrawl.rdf.remote import RemoteGraph
-from tests.analysis.processes import eventually
 from tests.export.gate import Gate
+from tests.parse.processes import eventually
 from tests.rdf.crawls import copy_of
 from tests.support.command import kgcrawl, refusal
 from tests.support.site import Site

@@ -10,6 +10,7 @@ from pyoxigraph import NamedNode, RdfFormat, Store, parse, parse_query_results
 from pyoxigraph import QueryResultsFormat as ResultsFormat
 
 from kgcrawl.export.files import export
+from kgcrawl.fetch.urls import as_iri, resolve
 from kgcrawl.ontology.hierarchy import Hierarchy
 from kgcrawl.paths import bundled
 from kgcrawl.rdf import turtle
@@ -18,7 +19,6 @@ from kgcrawl.store.pages import links, pages
 from kgcrawl.store.record import Record
 from kgcrawl.topic.model import Topic
 from kgcrawl.vocabulary import KG, PREFIXES
-from kgcrawl.web.urls import as_iri, resolve
 from tests.rdf.crawls import DATABASES, FORMULA, column, crawl, sql
 from tests.support.command import kgcrawl
 from tests.support.owl import check_owl

@@ -14,7 +14,7 @@ from kgcrawl.rdf.query import open_graph
 from kgcrawl.rdf.snapshots import Snapshots
 from kgcrawl.rdf.store import update_graph
 from kgcrawl.store.record import is_crawl
-from tests.analysis.processes import eventually
+from tests.parse.processes import eventually
 from tests.rdf.crawls import DATABASES, QUICK, column, copy_of, sql
 from tests.support.command import command_line, kgcrawl, refusal
 from tests.support.site import Site, page, redirect

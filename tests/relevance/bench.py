@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from kgcrawl.analysis.analyse import analyse
 from kgcrawl.arrays import with_room
-from kgcrawl.relevance.observation import Kind, Observation
+from kgcrawl.fetch.addresses import AddressScope
+from kgcrawl.fetch.response import Response
+from kgcrawl.parse.parser import parse
+from kgcrawl.relevance.observation import Observation, VisitKind
 from kgcrawl.relevance.strategy import Criteria, Strategy
 from kgcrawl.settings import Scoring
 from kgcrawl.text.vocabulary import Vocabulary
-from kgcrawl.web.addresses import Privacy
-from kgcrawl.web.response import Response
 
 SITE = "http://127.0.0.1"
 
@@ -25,7 +25,7 @@ class Bench:
         url = path if "://" in path else SITE + path
         if url not in self.urls:
             self.urls.append(url)
-            places = self.strategy.places
+            places = self.strategy.url_groups
             places.catch_up(self.urls)
             places.depth = with_room(places.depth, len(self.urls), fill=1)
         return self.urls.index(url)
@@ -33,9 +33,9 @@ class Bench:
     def read(self, path, html):
         url = self.number(path)
         headers = (("Content-Type", "text/html; charset=utf-8"),)
-        found = analyse(Response(self.urls[url], 200, headers, html.encode(), 0, Privacy.LOOPBACK))
+        found = parse(Response(self.urls[url], 200, headers, html.encode(), 0, AddressScope.LOOPBACK))
         arrays = self.vocabulary.encode(found.words), np.array(found.sizes), self.numbers(*(a.url for a in found.links))
-        seen = Observation(len(self.readings) + 1, url, url, self.urls[url], Kind.PAGE, *arrays)
+        seen = Observation(len(self.readings) + 1, url, url, self.urls[url], VisitKind.PAGE, *arrays)
         self.readings[path] = self.strategy.read(seen)
         return self.readings[path]
 

@@ -10,7 +10,7 @@ from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 
 from kgcrawl.store.record import is_crawl
-from tests.analysis.processes import eventually
+from tests.parse.processes import eventually
 from tests.server.browser import chromium, set_screen
 from tests.server.serving import COUNT_PAGES, serving
 from tests.support.command import command_line, kgcrawl

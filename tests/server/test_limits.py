@@ -13,7 +13,7 @@ from kgcrawl.rdf.store import update_graph
 from kgcrawl.server.answers import Querier, Question
 from kgcrawl.server.limits import Busy, QueryLimits
 from kgcrawl.server.pool import QueryPool
-from tests.analysis.processes import eventually, has_ended
+from tests.parse.processes import eventually, has_ended
 from tests.server.serving import COUNT_PAGES, RUNAWAY, serving
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="watches priorities and sends signals")

@@ -3,15 +3,15 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kgcrawl.fetch.addresses import AddressScope
+from kgcrawl.fetch.response import Response
 from kgcrawl.store.inbox import INBOX_FOLDER, Inbox, keep
-from kgcrawl.web.addresses import Privacy
-from kgcrawl.web.response import Response
 
 URL = "http://example.org/"
 
 
 def response(body, url=URL):
-    return Response(url, 200, (("Content-Type", "text/html; name=\xff\n"),), body, 1.5, Privacy.PRIVATE)
+    return Response(url, 200, (("Content-Type", "text/html; name=\xff\n"),), body, 1.5, AddressScope.PRIVATE)
 
 
 def test_the_last_response_in_a_file_comes_back_whole_or_not_at_all(tmp_path):

@@ -4,7 +4,7 @@ import simplemma
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kgcrawl.text.rarity import RAREST, rarity
+from kgcrawl.text.idf import MAX_IDF, idf
 from kgcrawl.text.words import join, spans, words
 
 
@@ -52,9 +52,9 @@ def test_spans_give_the_same_words_in_order(text):
     assert all(0 <= place <= len(text) for place in places)
 
 
-def test_rarity_orders_words_in_both_languages():
-    assert 0 == rarity("the") < rarity("time") < rarity("compiler") < rarity("zzxqy") == RAREST
-    assert 0 == rarity("的") < rarity("中国") < rarity("软件") < rarity("编译器")
+def test_idf_orders_words_in_both_languages():
+    assert 0 == idf("the") < idf("time") < idf("compiler") < idf("zzxqy") == MAX_IDF
+    assert 0 == idf("的") < idf("中国") < idf("软件") < idf("编译器")
 
 
 @pytest.mark.parametrize("word", ["glycosylations", "hypervalencies", "pegylized", "geese", "ran", "news", "zorbs"])

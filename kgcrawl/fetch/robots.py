@@ -1,0 +1,95 @@
+"""robots.txt, as RFC 9309 has it."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from protego import Protego
+from w3lib.encoding import read_bom
+
+from kgcrawl.fetch.addresses import AddressScope
+from kgcrawl.fetch.agent import PRODUCT, product_token
+from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.response import Failure, Response
+from kgcrawl.fetch.urls import resolve
+
+if TYPE_CHECKING:
+    from kgcrawl.fetch.fetcher import Fetcher
+
+ROBOTS_BYTES = 500 * 1024
+ROBOTS_REDIRECTS = 5
+
+_AGENT_LINE = re.compile(
+    r"^[ \t]*user[- ]?agent\b[ \t]*:?[ \t]*(\*(?![\w-])|\*?[\w-]*).*", re.IGNORECASE | re.MULTILINE
+)
+# These say more about why no page of the origin can be had than "robots.txt is unreachable" would.
+_HOST_FAULTS = (Reason.PRIVATE_ADDRESS, Reason.UNKNOWN_HOST, Reason.TLS_FAILED, Reason.CONNECTION_FAILED)
+
+
+@dataclass(frozen=True, slots=True)
+class Robots:
+    """What one origin allows us. `Robots()` allows everything."""
+
+    rules: Protego | None = None
+    names: tuple[str, ...] = ()  # the groups that bind us
+    delay: float | None = None
+    sitemaps: tuple[str, ...] = ()
+    reach: AddressScope = AddressScope.PUBLIC  # the max_scope for those sitemaps
+
+    def allows(self, url: str) -> bool:
+        rules = self.rules
+        return rules is None or all(rules.can_fetch(url, name) for name in self.names)
+
+
+def fetch_robots(fetcher: "Fetcher", origin: str, max_scope: AddressScope) -> Robots | Failure:
+    """A Failure means that nothing on the origin may be fetched, for now (`retry`) or at all."""
+    first = url = f"{origin}/robots.txt"
+    for hop in range(1 + ROBOTS_REDIRECTS):
+        answer = fetcher.fetch_start(url, max_scope, ROBOTS_BYTES + 1)
+        if isinstance(answer, Failure):
+            return answer if hop == 0 and answer.reason in _HOST_FAULTS else _unreachable(first, answer)
+        target = answer.redirect
+        if target is None:
+            return _read(first, answer, fetcher.user_agent)
+        url, max_scope = target, answer.address_scope.reach
+    return Robots()
+
+
+def parse_robots(body: bytes, url: str, user_agent: str) -> Robots:
+    """Groups for the user agent's product token and for `kgcrawl` both bind; `*` does if there is neither."""
+    ours = {product_token(user_agent), PRODUCT}
+    named: set[str] = set()
+
+    def only_ours(line: re.Match[str]) -> str:
+        # protego would take a group for `kg` as ours and one for `kgcrawl/1.0` as another's, and keep everyone's rules.
+        name = "*" if line[1] == "*" else line[1].lstrip("*").lower()
+        if name in ours:
+            named.add(name)
+        return f"User-agent: {name if name in ours or name == '*' else ''}"
+
+    rules = Protego.parse(_AGENT_LINE.sub(only_ours, _text(body)))
+    names = tuple(sorted(named)) or ("*",)
+    delays = [delay for name in names if (delay := rules.crawl_delay(name)) is not None]
+    sitemaps = dict.fromkeys(found for sitemap in rules.sitemaps if (found := resolve(sitemap, url)))
+    return Robots(rules, names, max(delays, default=None), tuple(sitemaps))
+
+
+def _read(url: str, response: Response, user_agent: str) -> Robots | Failure:
+    if 200 <= response.status < 300:
+        return replace(parse_robots(response.body, response.url, user_agent), reach=response.address_scope.reach)
+    if response.status in (408, 429) or response.status >= 500:
+        return Failure(url, Reason.ROBOTS_UNREACHABLE, f"HTTP {response.status}", True, response.retry_after)
+    return Robots()
+
+
+def _unreachable(url: str, failure: Failure) -> Failure:
+    retry = failure.retry or failure.reason is Reason.TOO_SLOW
+    return replace(failure, url=url, reason=Reason.ROBOTS_UNREACHABLE, retry=retry)
+
+
+def _text(body: bytes) -> str:
+    encoding, bom = read_bom(body)
+    lines = body[len(bom or b"") : ROBOTS_BYTES].decode(encoding or "utf-8", "replace").replace("\r", "\n").split("\n")
+    if len(body) > ROBOTS_BYTES:
+        lines.pop()  # half a rule would say something else
+    return "\n".join(lines)

@@ -1,0 +1,51 @@
+"""What analysis finds in a response. None of it depends on the topic or on anything learned."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+# The fields of `Document.words`: first the page's own, then those of each link in turn.
+TITLE, SUMMARY, TEXT, REST = range(4)
+PAGE_FIELDS = 4
+ANCHOR, CONTEXT, ADDRESS = range(3)
+LINK_FIELDS = 3
+
+
+class Link(NamedTuple):
+    url: str
+    key: str
+    anchor: str
+    nofollow: bool = False
+    lists_sources: bool = False  # it is declared to be a feed or a sitemap
+
+
+class Passage(NamedTuple):
+    """A stretch of a document's text, of a size for retrieval."""
+
+    start: int  # offsets in `Document.text`
+    end: int
+    headings: tuple[str, ...] = ()  # those that it stands under, outermost first
+
+
+@dataclass(frozen=True)  # with slots, it would be several times slower to pickle
+class Document:
+    """SUMMARY is a page's description, keywords and main heading; REST is the visible text outside the main text."""
+
+    title: str = ""
+    language: str = ""  # a primary tag such as "zh" or "en"; empty when there is no text
+    text: str = ""  # without boilerplate
+    markdown: str = ""  # the same, with its structure
+    passages: tuple[Passage, ...] = ()  # in order
+    description: str = ""
+    published: str = ""  # an ISO date
+    modified: str = ""
+    canonical: str | None = None  # the URL that the page names as its preferred copy
+    links: tuple[Link, ...] = ()  # one for each key, in the page's order
+    words: str = ""  # the words of every field, as `tokenise` gives them
+    sizes: tuple[int, ...] = (0,) * PAGE_FIELDS  # how many of `words` each field has
+    blocks: bytes = b""  # three uint32 for each line of `text`: a hash, its number of words in TEXT, and its end
+    fingerprint: bytes = b""  # of the title and the whole visible text; empty when there is too little to compare
+    sketch: bytes = b""  # of the same, for near-duplicates
+    redirect: str | None = None  # where a <meta refresh> leads at once
+    noindex: bool = False
+    needs_javascript: bool = False
+    lists_sources: bool = False  # a sitemap or a feed: read for its links, and not a page

@@ -1,0 +1,65 @@
+"""Read a PDF as text."""
+
+import ctypes
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
+
+import pypdfium2
+from pypdfium2 import raw as pdfium
+
+from kgcrawl.fetch.response import Response
+from kgcrawl.parse.extraction import Extraction, RawLink, Unreadable
+from kgcrawl.parse.plain_text import first_line, written_urls
+from kgcrawl.parse.strings import tidy_lines
+
+MOST_PAGES = 1000
+_URL_BYTES = 8192
+_NO_TITLE = re.compile(r"\W*|untitled.*|microsoft \w+ - .*|.*\.(?:docx?|dvi|indd|pdf|pptx?|ps|tex)", re.IGNORECASE)
+_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
+
+
+def read_pdf(response: Response) -> Extraction:
+    try:
+        with closing(pypdfium2.PdfDocument(response.body)) as pdf:
+            pages = [_read_page(pdf, number) for number in range(min(len(pdf), MOST_PAGES))]
+            title, subject, keywords, made = (
+                _meta(pdf, key) for key in ("Title", "Subject", "Keywords", "CreationDate")
+            )
+    except pypdfium2.PdfiumError as error:
+        raise Unreadable(f"a broken or locked PDF: {error}") from None
+    text = tidy_lines("\n".join(text for text, _ in pages))
+    return Extraction(
+        base=response.url,
+        title=first_line(text) if _NO_TITLE.fullmatch(title[:300]) else title,
+        description=subject,
+        keywords=keywords,
+        published="-".join(date.groups()) if (date := _DATE.match(made)) else "",
+        text=text,
+        visible=text,
+        links=chain(*[links for _, links in pages], written_urls(text)),
+    )
+
+
+def _meta(pdf: pypdfium2.PdfDocument, key: str) -> str:
+    try:
+        return str(pdf.get_metadata_value(key))
+    except UnicodeError:
+        return ""
+
+
+def _read_page(pdf: pypdfium2.PdfDocument, number: int) -> tuple[str, list[RawLink]]:
+    with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
+        return text.get_text_range(), list(_links(pdf, page, text))
+
+
+def _links(pdf: pypdfium2.PdfDocument, page: pypdfium2.PdfPage, text: pypdfium2.PdfTextPage) -> Iterator[RawLink]:
+    position, link, box = ctypes.c_int(0), pdfium.FPDF_LINK(), pdfium.FS_RECTF()
+    url = ctypes.create_string_buffer(_URL_BYTES)
+    while pdfium.FPDFLink_Enumerate(page, position, link):
+        action = pdfium.FPDFLink_GetAction(link)
+        if action and 1 < pdfium.FPDFAction_GetURIPath(pdf, action, url, _URL_BYTES) <= _URL_BYTES:
+            pdfium.FPDFLink_GetAnnotRect(link, box)
+            anchor = text.get_text_bounded(box.left, box.bottom, box.right, box.top)
+            yield RawLink(url.value.decode("utf-8", "replace"), anchor)

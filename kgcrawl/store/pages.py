@@ -7,19 +7,30 @@ from typing import Any, NamedTuple
 
 import zstandard
 
+from kgcrawl.mentions.model import Mention
+from kgcrawl.parse.document import Passage
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import NamedConcept, Page
 
-_PAGES = """
+_NEVER_KEPT = ("gone", "needs-javascript", "bot-check", "soft-404", "maintenance", "other-language")
+
+# The one rule for a kept page, as a condition on the tables of JUDGED_PAGES.
+JUDGED_PAGES = "pages p JOIN urls u ON u.id = p.url JOIN judgements j ON j.page = p.id"
+KEPT = f"(p.current AND j.relevant AND p.duplicate_of IS NULL AND coalesce(u.reason, '') NOT IN {_NEVER_KEPT})"
+
+_PAGES = f"""
 SELECT p.id, u.url, p.title, p.language, p.description, p.published, p.media_type, p.size, v.status, v.at, v.run,
-       u.depth, u.reason, original.url, j.relevance, j.relevant, j.pagerank, j.concepts, j.label, j.probability
-FROM pages p JOIN urls u ON u.id = p.url JOIN visits v ON v.id = p.id JOIN judgements j ON j.page = p.id
-LEFT JOIN urls original ON original.id = p.duplicate_of
+       u.depth, u.reason, original.url, j.relevance, {KEPT}, j.pagerank, m.concepts, j.label, j.probability, m.about,
+       (SELECT relevant FROM marks WHERE url = p.url ORDER BY id DESC LIMIT 1), p.modified, p.canonical, p.rendered
+FROM {JUDGED_PAGES} JOIN visits v ON v.id = p.id
+LEFT JOIN mentions m ON m.page = p.id LEFT JOIN urls original ON original.id = p.duplicate_of
 WHERE p.current
 """
 
 
 class PageLinks(NamedTuple):
+    """The links of one page, as columns."""
+
     page: int
     source: int
     targets: "array[int]"
@@ -32,10 +43,15 @@ def pages(record: Record, after: int = 0) -> Iterator[Page]:
     return map(_page, record.db.execute(f"{_PAGES} AND p.id > ? ORDER BY p.id", (after,)))
 
 
+def kept_pages(record: Record, after: int = 0) -> Iterator[Page]:
+    return map(_page, record.db.execute(f"{_PAGES} AND {KEPT} AND p.id > ? ORDER BY p.id", (after,)))
+
+
 def best_pages(record: Record, most: int) -> list[Page]:
-    kept = "j.relevant AND p.duplicate_of IS NULL AND u.reason IS NOT 'gone'"
-    query = f"{_PAGES} AND {kept} ORDER BY j.relevance DESC, p.id LIMIT ?"
-    return list(map(_page, record.db.execute(query, (most,))))
+    best = f"SELECT p.id FROM {JUDGED_PAGES} WHERE {KEPT} ORDER BY j.relevance DESC, p.id LIMIT ?"
+    return list(
+        map(_page, record.db.execute(f"{_PAGES} AND p.id IN ({best}) ORDER BY j.relevance DESC, p.id", (most,)))
+    )
 
 
 def page_at(record: Record, url_id: int) -> Page | None:
@@ -51,6 +67,23 @@ def relevance_of(record: Record, visit: int) -> float | None:
 def text_of(record: Record, page: int) -> str:
     (text,) = record.db.execute("SELECT text FROM texts WHERE page = ?", (page,)).fetchone()
     return zstandard.decompress(text).decode()
+
+
+def markdown_of(record: Record, page: int) -> str:
+    (markdown,) = record.db.execute("SELECT coalesce(markdown, text) FROM texts WHERE page = ?", (page,)).fetchone()
+    return zstandard.decompress(markdown).decode()
+
+
+def passages_of(record: Record, page: int) -> list[Passage]:
+    (passages,) = record.db.execute("SELECT passages FROM texts WHERE page = ?", (page,)).fetchone()
+    return [Passage(start, end, tuple(headings)) for start, end, headings in json.loads(passages)]
+
+
+def mentions_of(record: Record, page: int) -> list[Mention]:
+    """Each place in the page's text that names a concept, in order."""
+    row = record.db.execute("SELECT concepts, places FROM mentions WHERE page = ?", (page,)).fetchone()
+    concepts, places = map(json.loads, row or ("[]", "[]"))
+    return [Mention(concepts[index][0], *place) for index, *place in places]
 
 
 def response_of(record: Record, page: int) -> tuple[tuple[tuple[str, str], ...], bytes]:
@@ -71,6 +104,18 @@ def links(record: Record, after: int = 0) -> Iterator[PageLinks]:
 
 
 def _page(row: Any) -> Page:
-    *facts, relevance, relevant, pagerank, concepts, label, probability = row
-    mentions = tuple(NamedConcept(iri, score, tuple(map(tuple, terms))) for iri, score, terms in json.loads(concepts))
-    return Page(*facts, relevance, bool(relevant), pagerank, mentions, label, probability)  # type: ignore[call-arg]
+    *facts, kept, pagerank, concepts, label, probability, about, mark, modified, canonical, rendered = row
+    named = (NamedConcept(iri, score, tuple(map(tuple, terms))) for iri, score, terms in json.loads(concepts or "[]"))
+    return Page(  # type: ignore[misc]
+        *facts,
+        relevant=bool(kept),
+        pagerank=pagerank,
+        concepts=tuple(named),
+        label=label,
+        probability=probability,
+        about=tuple(json.loads(about)) if kept and about else (),
+        mark=None if mark is None else bool(mark),
+        modified=modified,
+        canonical=canonical,
+        rendered=bool(rendered),
+    )

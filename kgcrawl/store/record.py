@@ -1,16 +1,20 @@
 """Open a crawl's folder. Any number of processes may read it while one writes."""
 
+import atexit
 import os
+import shutil
 import sqlite3
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Self
 
 from kgcrawl.errors import RecordError
 from kgcrawl.store.rows import Run, StoredScoring
-from kgcrawl.store.schema import APPLICATION_ID, FORMAT_VERSION, TABLES
+from kgcrawl.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
 
 RECORD_FILE = "record.sqlite"
 _LOCK_FILE = "record.lock"
@@ -28,6 +32,10 @@ class Record:
         if not is_crawl(self.folder):
             raise RecordError(f"{folder} is not a crawl; give the folder that `kgcrawl run` wrote")
         self.db = _connect(self.folder / RECORD_FILE)
+        if _format_of(self.db) < FORMAT_VERSION:
+            self.db.close()
+            self.db = _upgraded(self.folder)
+        self.is_for_writing = False
 
     def __enter__(self) -> Self:
         return self
@@ -40,7 +48,8 @@ class Record:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Reads inside see one moment of the record; writes inside are kept together or not at all."""
-        self.db.execute("BEGIN")
+        # A mark may be written at any time, and a transaction that had only read by then could no longer write.
+        self.db.execute("BEGIN IMMEDIATE" if self.is_for_writing else "BEGIN")
         with self.db:
             yield
 
@@ -88,7 +97,7 @@ def create(folder: Path, scoring: StoredScoring) -> None:
         with replacing(folder / RECORD_FILE) as scratch, closing(sqlite3.connect(scratch)) as db:
             db.executescript(
                 f"PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA application_id = {APPLICATION_ID};"
-                f"PRAGMA user_version = {FORMAT_VERSION}; BEGIN; {TABLES}"
+                f"PRAGMA user_version = {FORMAT_VERSION}; BEGIN; {SCHEMA}"
             )
             db.execute("INSERT INTO crawl VALUES (?)", (str(uuid.uuid4()),))
             db.execute("INSERT INTO scoring VALUES (?, ?, ?, ?, ?)", scoring)
@@ -100,7 +109,16 @@ def create(folder: Path, scoring: StoredScoring) -> None:
 
 @contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
-    """Hold the right to write. The system takes it back however the process ends."""
+    """Hold the right to write, with any record in the current format."""
+    with _locked(folder):
+        if is_crawl(folder):
+            _migrate(folder / RECORD_FILE)
+        yield
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The system takes the lock back however the process ends."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(folder / _LOCK_FILE)
@@ -118,10 +136,52 @@ def sole_writer(folder: Path) -> Iterator[None]:
 
 def is_running(folder: Path) -> bool:
     try:
-        with sole_writer(folder):
+        with _locked(folder):
             return False
     except RecordError as error:
         return isinstance(error, _InUseError)
+
+
+def _upgraded(folder: Path) -> sqlite3.Connection:
+    """A connection to a record of an older format, once it is migrated; or to a copy, if it cannot be written to."""
+    path = folder / RECORD_FILE
+    try:
+        with sole_writer(folder):
+            return _connect(path)
+    except RecordError:
+        stamp = max(file.stat().st_mtime_ns for file in folder.glob(f"{RECORD_FILE}*") if file.suffix != ".sqlite-shm")
+        db = _connect(_migrated_copy(path.absolute(), stamp))
+        db.execute("PRAGMA query_only = ON")
+        return db
+
+
+@cache
+def _migrated_copy(path: Path, stamp: int) -> Path:
+    """Made once for each `stamp`, and deleted when the process ends."""
+    copy = Path(tempfile.mkdtemp(prefix="kgcrawl-")) / RECORD_FILE
+    atexit.register(shutil.rmtree, copy.parent, ignore_errors=True)
+    try:
+        with closing(_connect(path)) as original, closing(sqlite3.connect(copy)) as db:
+            original.backup(db)
+    except sqlite3.DatabaseError as error:
+        raise _explained(copy.parent, error) from error
+    _migrate(copy)
+    return copy
+
+
+def _migrate(path: Path) -> None:
+    with closing(_connect(path)) as db:
+        if _format_of(db) < FORMAT_VERSION:
+            from kgcrawl.store.migrations import migrate
+
+            try:
+                migrate(db)
+            except sqlite3.DatabaseError as error:
+                raise _explained(path.parent, error) from error
+
+
+def _format_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _connect(path: Path) -> sqlite3.Connection:
@@ -131,7 +191,7 @@ def _connect(path: Path) -> sqlite3.Connection:
         db.execute("PRAGMA synchronous = NORMAL")
     except sqlite3.DatabaseError as error:
         raise _explained(path.parent, error) from error
-    if (application, version) != (APPLICATION_ID, FORMAT_VERSION):
+    if application != APPLICATION_ID or not 1 <= version <= FORMAT_VERSION:
         db.close()
         if application != APPLICATION_ID:
             raise RecordError(f"{path.parent} is not a crawl: another program wrote its {RECORD_FILE}")

@@ -35,20 +35,30 @@ class Url(NamedTuple):
 
 
 class Visit(NamedTuple):
+    """A request that was answered or given up."""
+
     id: int
-    url: int
+    url_id: int
     run: int
     at: float
     status: int | None
     reason: str | None
     detail: str
     priority: float
-    grounds: str
+    components: str  # JSON: what each kind of evidence added to the priority
     chosen: int | None
+
+    @property
+    def url(self) -> int:
+        return self.url_id
+
+    @property
+    def grounds(self) -> str:
+        return self.components
 
 
 class NamedConcept(NamedTuple):
-    """How much a page is about one concept, and the terms that show it, with their counts."""
+    """A concept that a page names: how much the page is about it, and the names used, with their counts."""
 
     concept: str
     score: float
@@ -62,6 +72,7 @@ class Judgement(NamedTuple):
     link_scores: bytes
     label: str | None = None
     probability: float | None = None
+    boilerplate: bytes = b""  # uint32: the start and end of each part of the text that the site repeats
 
 
 class StoredAnalysis(NamedTuple):
@@ -86,11 +97,16 @@ class Page:
     fetched_at: float
     run: int
     depth: int
-    reason: str | None  # "duplicate", "needs-javascript", or "gone" after a refresh
+    reason: str | None  # such as "duplicate", a kind of junk, or "gone" after a refresh
     duplicate_of: str | None
     relevance: float
-    relevant: bool
+    relevant: bool  # whether it is kept: on topic, and no duplicate, junk or page that has gone
     pagerank: float | None
-    concepts: tuple[NamedConcept, ...]
+    concepts: tuple[NamedConcept, ...]  # all that it names, best first
     label: str | None
     probability: float | None
+    about: tuple[str, ...] = ()  # the IRIs of the concepts that a kept page dwells on
+    mark: bool | None = None  # the user's own verdict
+    modified: str = ""
+    canonical: str | None = None
+    rendered: bool = False

@@ -1,9 +1,9 @@
 """The tables of a record. Blobs of numbers are little-endian; texts and bodies are compressed with Zstandard."""
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = 0x6B676372  # "kgcr"
 
-TABLES = """
+_TABLES = """
 CREATE TABLE crawl (id TEXT NOT NULL);
 
 CREATE TABLE runs (
@@ -29,7 +29,7 @@ CREATE TABLE urls (
     key TEXT,                       -- NULL when it is the URL itself
     depth INTEGER NOT NULL,         -- 0 for a seed
     parent INTEGER,                 -- the URL that leads here on the shortest known way from a seed
-    ceiling INTEGER NOT NULL,       -- the most private kind of address at which it may be fetched
+    max_scope INTEGER NOT NULL,     -- the most private kind of address at which it may be fetched
     reason TEXT,                    -- why it is not fetched or not kept; NULL for an ordinary page
     redirect INTEGER                -- the URL that it redirects to
 );
@@ -43,7 +43,7 @@ CREATE TABLE visits (               -- each URL that was answered or given up, i
     reason TEXT,
     detail TEXT NOT NULL,
     priority REAL NOT NULL,         -- the URL's score when it was chosen
-    grounds TEXT NOT NULL,          -- JSON: what each kind of evidence added to that score
+    components TEXT NOT NULL,       -- JSON: what each kind of evidence added to that score
     chosen INTEGER                  -- the URL that was chosen, if it redirected to this one
 );
 CREATE INDEX visits_by_url ON visits (url);
@@ -53,7 +53,8 @@ CREATE TABLE analyses (
     targets BLOB NOT NULL,          -- uint32, the URL of each link
     anchors TEXT NOT NULL,          -- JSON, the anchor of each link
     sizes BLOB NOT NULL,            -- uint32, the number of words in each field
-    word_ids BLOB NOT NULL          -- uint32, every field in turn
+    word_ids BLOB NOT NULL,         -- uint32, every field in turn
+    blocks BLOB NOT NULL DEFAULT x''  -- uint32, for each line of the text: its hash, its number of words, its end
 );
 
 CREATE TABLE pages (
@@ -68,11 +69,20 @@ CREATE TABLE pages (
     fingerprint BLOB NOT NULL,
     sketch BLOB NOT NULL,
     duplicate_of INTEGER,           -- the URL of the first page with this content
-    current INTEGER NOT NULL        -- 0 once a refresh has found a newer version
+    current INTEGER NOT NULL,       -- 0 once a refresh has found a newer version
+    modified TEXT NOT NULL DEFAULT '',
+    canonical TEXT,                 -- the URL that it names as its preferred copy
+    rendered INTEGER NOT NULL DEFAULT 0  -- 1 if its response is what a browser made of it
 );
 CREATE INDEX pages_by_url ON pages (url);
 
-CREATE TABLE texts (page INTEGER PRIMARY KEY, text BLOB NOT NULL);
+CREATE INDEX pages_by_original ON pages (duplicate_of) WHERE duplicate_of NOT NULL;
+CREATE TABLE texts (
+    page INTEGER PRIMARY KEY,
+    text BLOB NOT NULL,
+    markdown BLOB,                  -- NULL when it is the text itself
+    passages TEXT NOT NULL DEFAULT '[]'  -- JSON: [start, end, [heading, ...]], by offsets in the text
+);
 CREATE TABLE responses (page INTEGER PRIMARY KEY, headers TEXT NOT NULL, body BLOB NOT NULL);
 
 CREATE TABLE revisits (
@@ -82,6 +92,15 @@ CREATE TABLE revisits (
     at REAL NOT NULL,
     outcome TEXT NOT NULL           -- unchanged, changed, gone, moved, recovered or failed
 );
+
+CREATE TABLE marks (                -- the user's own verdicts; the last for a URL holds
+    id INTEGER PRIMARY KEY,
+    url INTEGER NOT NULL,
+    relevant INTEGER,               -- NULL clears the mark
+    at REAL NOT NULL
+);
+CREATE INDEX marks_by_url ON marks (url);
+CREATE TABLE once_kept (url INTEGER PRIMARY KEY);  -- its page was kept when some run began
 
 -- Judgements. A running crawl adds provisional ones; all are replaced when the scoring's number changes.
 
@@ -98,11 +117,45 @@ CREATE TABLE judgements (
     relevance REAL NOT NULL,
     relevant INTEGER NOT NULL,
     pagerank REAL,
-    concepts TEXT NOT NULL,         -- JSON: [IRI, score, [[term, count], ...]], best first
     link_scores BLOB NOT NULL,      -- float32, for each link
     label TEXT,                     -- a classifier's class
-    probability REAL
+    probability REAL,
+    boilerplate BLOB NOT NULL DEFAULT x''  -- uint32, the start and end of each part of the text that the site repeats
 );
+CREATE TABLE mentions (
+    page INTEGER PRIMARY KEY,
+    about TEXT NOT NULL,            -- JSON: the IRIs of the concepts that it dwells on, best first
+    concepts TEXT NOT NULL,         -- JSON: [IRI, score, [[term, count], ...]] for each concept named, best first
+    places TEXT NOT NULL            -- JSON: [index in concepts, start, end], and then any individual's IRI
+);
+CREATE TABLE pending_mentions (page INTEGER PRIMARY KEY);  -- its text or the topic is newer than its mentions
 
 CREATE TABLE learned (name TEXT PRIMARY KEY, array BLOB NOT NULL);  -- a checkpoint, as .npy; it can be made again
+
+-- The URLs whose rows have been rewritten, in order, so that what derives from the record need not be made anew.
+CREATE TABLE changes (id INTEGER PRIMARY KEY AUTOINCREMENT, url INTEGER NOT NULL UNIQUE);
 """
+
+_URL_OF_PAGE = "(SELECT url FROM pages WHERE id = new.page)"
+
+
+def _change_log(table: str, url: str) -> str:
+    return f"""
+CREATE TRIGGER {table}_changed AFTER UPDATE ON {table} BEGIN
+    DELETE FROM changes WHERE url = {url};
+    INSERT INTO changes (url) VALUES ({url});
+END;"""
+
+
+TRIGGERS = (
+    _change_log("urls", "new.id"),
+    _change_log("pages", "new.url"),
+    _change_log("judgements", _URL_OF_PAGE),
+    _change_log("mentions", _URL_OF_PAGE),
+    """
+CREATE TRIGGER boilerplate_changed AFTER UPDATE OF boilerplate ON judgements WHEN new.boilerplate != old.boilerplate
+BEGIN
+    INSERT INTO pending_mentions VALUES (new.page) ON CONFLICT DO NOTHING;
+END;""",
+)
+SCHEMA = _TABLES + "".join(TRIGGERS)

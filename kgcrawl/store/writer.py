@@ -8,6 +8,7 @@ import zstandard
 
 from kgcrawl.fetch.response import Response
 from kgcrawl.parse.document import Document
+from kgcrawl.store.pages import JUDGED_PAGES, KEPT
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import Judgement, StoredAnalysis, Url, Visit
 from kgcrawl.version import __version__
@@ -15,8 +16,27 @@ from kgcrawl.version import __version__
 _json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
+def _upsert(table: str, key: str, *columns: str) -> str:
+    """SQL that adds a row or rewrites it. A row that would stay the same is left alone, and so is no change."""
+    names, new = ", ".join(columns), ", ".join(f"excluded.{column}" for column in columns)
+    return (
+        f"INSERT INTO {table} ({key}, {names}) VALUES (?{', ?' * len(columns)}) "
+        f"ON CONFLICT ({key}) DO UPDATE SET ({names}) = ({new}) WHERE ({names}) IS NOT ({new})"
+    )
+
+
+_SAVE_URL = _upsert("urls", *Url._fields)
+_SAVE_JUDGEMENT = _upsert(
+    "judgements", "page", "relevance", "relevant", "link_scores", "label", "probability", "boilerplate"
+)
+_SAVE_MENTIONS = _upsert("mentions", "page", "about", "concepts", "places")
+
+
 class Writer:
+    """Every statement that changes a record."""
+
     def __init__(self, record: Record) -> None:
+        record.is_for_writing = True
         self._db = record.db
         self._db.execute("PRAGMA wal_autocheckpoint = 4000")
         self._db.execute("PRAGMA journal_size_limit = 100000000")
@@ -24,6 +44,7 @@ class Writer:
 
     def begin_run(self, command: str, settings: str, scoring: str) -> int:
         self._db.execute("UPDATE runs SET outcome = 'cut-off' WHERE outcome IS NULL")
+        self._db.execute(f"INSERT OR IGNORE INTO once_kept SELECT p.url FROM {JUDGED_PAGES} WHERE {KEPT}")
         query = "INSERT INTO runs (command, version, settings, scoring, started) VALUES (?, ?, ?, ?, ?)"
         run = self._db.execute(query, (command, __version__, settings, scoring, time.time())).lastrowid
         assert run is not None
@@ -39,13 +60,16 @@ class Writer:
         self._db.execute("UPDATE scoring SET number = number + 1")
 
     def set_scoring(self, settings: str, topic: str, classifier: bytes | None) -> None:
+        (old_topic,) = self._db.execute("SELECT topic FROM scoring").fetchone()
+        if topic != old_topic and json.loads(topic)["digest"] != json.loads(old_topic)["digest"]:
+            self._db.execute("INSERT OR IGNORE INTO pending_mentions SELECT id FROM pages WHERE current")
         self._db.execute("UPDATE scoring SET settings = ?, topic = ?, classifier = ?", (settings, topic, classifier))
 
     def add_words(self, first: int, words: Sequence[str]) -> None:
         self._db.executemany("INSERT INTO words VALUES (?, ?)", enumerate(words, first))
 
     def save_urls(self, urls: Iterable[Url]) -> None:
-        self._db.executemany("INSERT OR REPLACE INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?)", urls)
+        self._db.executemany(_SAVE_URL, urls)
 
     def save_rests(self, rests: dict[str, float]) -> None:
         if rests:
@@ -55,21 +79,36 @@ class Writer:
         self._db.execute("INSERT INTO visits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", visit)
 
     def save_analysis(self, visit: int, stored: StoredAnalysis, anchors: list[str]) -> None:
-        row = (visit, stored.targets, _json(anchors), stored.sizes, stored.word_ids)
-        self._db.execute("INSERT OR REPLACE INTO analyses VALUES (?, ?, ?, ?, ?)", row)
+        row = (visit, stored.targets, _json(anchors), stored.sizes, stored.word_ids, b"")
+        self._db.execute("INSERT OR REPLACE INTO analyses VALUES (?, ?, ?, ?, ?, ?)", row)
 
-    def add_page(self, visit: Visit, response: Response, found: Document, duplicate_of: int | None) -> None:
-        about = (found.title, found.language, found.description, found.published, response.media_type)
-        row = (visit.id, visit.url, *about, len(response.body), found.fingerprint, found.sketch, duplicate_of)
-        self._db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", row)
-        self._db.execute("INSERT INTO texts VALUES (?, ?)", (visit.id, self._compress(found.text.encode())))
+    def add_page(self, visit: Visit, response: Response, document: Document, duplicate_of: int | None) -> None:
+        columns = _page_columns(document) | {
+            "id": visit.id,
+            "url": visit.url_id,
+            "media_type": response.media_type,
+            "size": len(response.body),
+            "duplicate_of": duplicate_of,
+            "current": True,
+        }
+        self._db.execute(f"INSERT INTO pages ({', '.join(columns)}) VALUES (:{', :'.join(columns)})", columns)
+        self._save_text(visit.id, document)
         sent = (visit.id, json.dumps(response.headers), self._compress(response.body))
         self._db.execute("INSERT INTO responses VALUES (?, ?, ?)", sent)
 
-    def update_page(self, page: int, found: Document) -> None:
-        query = "UPDATE pages SET title = ?, language = ?, description = ?, published = ? WHERE id = ?"
-        self._db.execute(query, (found.title, found.language, found.description, found.published, page))
-        self._db.execute("UPDATE texts SET text = ? WHERE page = ?", (self._compress(found.text.encode()), page))
+    def update_page(self, page: int, document: Document) -> None:
+        """Its stored response has been parsed again."""
+        columns = _page_columns(document)
+        assignments = ", ".join(f"{name} = :{name}" for name in columns)
+        self._db.execute(f"UPDATE pages SET {assignments} WHERE id = :id", columns | {"id": page})
+        self._save_text(page, document)
+
+    def _save_text(self, page: int, document: Document) -> None:
+        has_markup = document.markdown not in ("", document.text)
+        markdown = self._compress(document.markdown.encode()) if has_markup else None
+        row = (page, self._compress(document.text.encode()), markdown, _json(document.passages))
+        self._db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?, ?, ?)", row)
+        self._db.execute("INSERT OR IGNORE INTO pending_mentions VALUES (?)", (page,))
 
     def supersede(self, url: int) -> None:
         """The URL's page is no longer what is there."""
@@ -89,14 +128,26 @@ class Writer:
         self._db.execute(query, (url, run, time.time(), outcome))
 
     def save_judgement(self, page: int, judged: Judgement) -> None:
-        concepts = _json(judged.concepts)
-        row = (page, judged.relevance, judged.relevant, concepts, judged.link_scores, judged.label, judged.probability)
-        self._db.execute("INSERT OR REPLACE INTO judgements VALUES (?, ?, ?, NULL, ?, ?, ?, ?)", row)
+        verdict = (judged.relevance, judged.relevant, judged.link_scores, judged.label, judged.probability)
+        self._db.execute(_SAVE_JUDGEMENT, (page, *verdict, judged.boilerplate))
+        about = [named.concept for named in judged.concepts]
+        self._db.execute(_SAVE_MENTIONS, (page, _json(about), _json(judged.concepts), "[]"))
+
+    def add_mark(self, url_id: int, relevant: bool | None) -> None:
+        """None clears the URL's mark."""
+        self._db.execute("INSERT INTO marks (url, relevant, at) VALUES (?, ?, ?)", (url_id, relevant, time.time()))
 
     def apply_threshold(self, threshold: float) -> None:
-        self._db.execute("UPDATE judgements SET relevant = relevance >= ?", (threshold,))
+        self._db.execute(
+            "UPDATE judgements SET relevant = NOT relevant WHERE relevant != (relevance >= ?)", (threshold,)
+        )
         self.renumber()
 
     def finish_judging(self, pageranks: Iterable[tuple[float, int]], last_visit: int) -> None:
-        self._db.executemany("UPDATE judgements SET pagerank = ? WHERE page = ?", pageranks)
+        self._db.executemany("UPDATE judgements SET pagerank = ?1 WHERE page = ?2 AND pagerank IS NOT ?1", pageranks)
         self._db.execute("UPDATE scoring SET judged = ?, number = number + 1", (last_visit,))
+
+
+def _page_columns(document: Document) -> dict[str, object]:
+    names = ("title", "language", "description", "published", "modified", "canonical", "fingerprint", "sketch")
+    return {name: getattr(document, name) for name in names}

@@ -29,7 +29,7 @@ def test_a_record_of_format_1_opens_whole_and_resumes(tmp_path):
         assert {path: (page.title, page.relevant) for path, page in found.items()} == {
             "/": ("Database home", True),
             "/zh": ("数据库", True),
-            "/copy": ("数据库", True),
+            "/copy": ("数据库", False),
             "/cupboard": ("Cupboard cupboard", False),
         }
         assert "查询语言" in frozen.text(found["/zh"]) and len(verdicts(frozen)) == 4

@@ -1,0 +1,1 @@
+"""The places where a text names the concepts of a topic."""

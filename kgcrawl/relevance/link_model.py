@@ -51,6 +51,7 @@ class _Worth(NamedTuple):
 
 class LinkModel(Checkpointable):
     threshold = 0.0
+    calibrated = True
     checkpointed = ("evidence", "outcomes", "learner", "sample_of", "finder", "levels")
 
     def __init__(self, url_groups: UrlGroups, matcher: Matcher, pages: PageModel, learning: bool = True) -> None:
@@ -98,6 +99,12 @@ class LinkModel(Checkpointable):
         self.evidence.gather(texts, relevance)
         self.outcomes.open_parent(seen.visit, seen.targets)
         return texts.scores(relevance)
+
+    def revise(self, url_id: int, relevance: float) -> None:
+        self._make_room()
+        change = relevance - float(self.outcomes.by_url[url_id + 1, HITS])
+        self.outcomes.add(url_id, change, tries=0)
+        self.learner.raise_result(int(self.sample_of[url_id]), change)
 
     def features(self, urls: Array) -> Array:
         """A row for each of WEIGHTS, and a column for each URL."""

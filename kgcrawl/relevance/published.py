@@ -1,0 +1,169 @@
+"""The two published methods: the sememe crawler of Liu, Zhang and Xiong, and its vector-space variant."""
+
+import math
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
+
+import numpy as np
+import rjieba
+
+from kgcrawl.arrays import Array, with_room
+from kgcrawl.hownet.dictionary import HowNet, Sense
+from kgcrawl.hownet.disambiguation import Disambiguator
+from kgcrawl.hownet.similarity import Similarity
+from kgcrawl.relevance.link_scorers import BestLinks
+from kgcrawl.relevance.matcher import Matcher
+from kgcrawl.relevance.observation import Observation
+from kgcrawl.relevance.page_words import PageWords
+from kgcrawl.relevance.pagerank import DAMPING, topical_pagerank
+from kgcrawl.relevance.url_groups import UrlGroups
+from kgcrawl.text.words import is_chinese
+from kgcrawl.topic.model import Topic
+
+NEAR_SYNONYM = 0.5  # the default for c, the least RW of a link that is followed
+_WINDOW = 5  # words on each side
+
+
+class TopicSenses:
+    def __init__(self, topic: Topic, hownet: HowNet) -> None:
+        chosen = [sense for iri, weight in topic.weights.items() if weight for sense in topic.senses.get(iri, ())]
+        self.sememes = sorted({sememe for sense in chosen for sememe in sense.sememes})
+        self._hownet, self._similarity, self._disambiguator = hownet, Similarity(hownet), Disambiguator(hownet)
+        self._nearest = self._similarity.to_nearest(
+            Sense(s.word, s.language, "", s.definition, s.sememes) for s in chosen
+        )
+        self.similarities = cache(self._similarities)
+
+    def word_similarity(self, word: str) -> float:
+        """The largest similarity between a sense of the word and a sense of a topic word."""
+        return max(map(self._nearest, self._hownet.senses(word)), default=0.0)
+
+    def sense_at(self, words: Sequence[str], place: int) -> Sense | None:
+        """The published disambiguation: by part of speech, then by sememes related to those of the words around."""
+        word = words[place]
+        senses = self._hownet.senses(word)
+        if len(senses) < 2:
+            return senses[0] if senses else None
+        return self._disambiguator.published(word, _tag(word), words[max(0, place - _WINDOW) : place + _WINDOW + 1])
+
+    def _similarities(self, sememe: str) -> tuple[float, float]:
+        """To the topic's sememes: the best, and the mean."""
+        values = [self._similarity.sememes(sememe, other) for other in self.sememes] or [0.0]
+        return max(values), sum(values) / len(values)
+
+
+@lru_cache(maxsize=1 << 16)
+def _tag(word: str) -> str | None:
+    """jieba tags a known word from its dictionary, whatever stands around it."""
+    tagged = rjieba.tag(word) if is_chinese(word) else ()
+    return str(tagged[0][1]) if len(tagged) == 1 else None
+
+
+class SememePages:
+    """The mean, over a page's sememes, of the best similarity to a sememe of the topic."""
+
+    threshold = 0.25
+
+    def __init__(self, senses: TopicSenses, matcher: Matcher) -> None:
+        self._senses, self._matcher = senses, matcher
+
+    def relevance(self, page: PageWords) -> float:
+        similarities = self.similarities(page)
+        return sum(similarities.values()) / max(1, len(similarities))
+
+    def similarities(self, page: PageWords) -> dict[str, float]:
+        """Each word is disambiguated where it first occurs."""
+        content = page.merged[self._matcher.idf[page.merged] > 0]
+        words = [self._matcher.vocabulary.words[word] for word in content.tolist()]
+        first_places = np.unique(content, return_index=True)[1].tolist()
+        senses = (self._senses.sense_at(words, place) for place in first_places)
+        sememes = sorted({sememe for sense in senses if sense for sememe in sense.sememes})
+        return {sememe: self._senses.similarities(sememe)[0] for sememe in sememes}
+
+
+class SememeLinks(BestLinks):
+    """Links are pruned by RW, and the frontier is ordered by topical PageRank."""
+
+    checkpointed = ("best", "ranks", "sources", "targets", "weights", "links", "ranked")
+
+    def __init__(self, url_groups: UrlGroups, senses: TopicSenses, matcher: Matcher, least: float | None) -> None:
+        super().__init__(url_groups)
+        self.threshold = NEAR_SYNONYM if least is None else least
+        self._senses, self._matcher = senses, matcher
+        self._similarity = lru_cache(maxsize=1 << 18)(self._word_similarity)
+        self.ranks: Array = np.zeros(0)
+        self.sources: Array = np.zeros(0, np.int32)
+        self.targets: Array = np.zeros(0, np.int32)
+        self.weights: Array = np.zeros(0, np.float32)
+        self.links = self.ranked = 0  # how many links there are, and were when the ranks were last computed
+
+    def scores(self, page: PageWords, relevance: float) -> Array:
+        """RW: the largest similarity between a word of the link's extended metadata and a topic word, or 0 below c."""
+        weights = np.zeros(page.link_count)
+        np.maximum.at(weights, page.link_numbers, list(map(self._similarity, page.link_words.tolist())))
+        return np.where(weights >= self.threshold, weights, 0.0)
+
+    def observe(self, seen: Observation, page: PageWords | None, relevance: float) -> Array:
+        weights = super().observe(seen, page, relevance)
+        self.ranks = with_room(self.ranks, self.url_groups.count, fill=1 - DAMPING)
+        if weights.any():
+            self._add_links(seen.chosen, seen.targets[weights > 0], weights[weights > 0])
+            self.ranks[seen.targets] += DAMPING * self.ranks[seen.chosen] * weights / weights.sum()
+        if self.links > 1.1 * self.ranked:  # now and then, at a cost that stays in proportion to the crawl
+            links = (column[: self.links] for column in (self.sources, self.targets, self.weights))
+            self.ranks, self.ranked = topical_pagerank(len(self.ranks), *links), self.links
+        return weights
+
+    def order(self, urls: Array) -> Array:
+        self.ranks = with_room(self.ranks, self.url_groups.count, fill=1 - DAMPING)
+        order: Array = self.ranks[urls] / (1 + self.ranks[urls])
+        return order
+
+    def _add_links(self, source: int, targets: Array, weights: Array) -> None:
+        rows = slice(self.links, self.links + len(targets))
+        for name, values in (("sources", source), ("targets", targets), ("weights", weights)):
+            setattr(self, name, with_room(getattr(self, name), rows.stop))
+            getattr(self, name)[rows] = values
+        self.links = rows.stop
+
+    def _word_similarity(self, word: int) -> float:
+        if self._matcher.is_label(word):
+            return 1.0
+        return self._senses.word_similarity(self._matcher.vocabulary.words[word])
+
+
+class VectorPages:
+    """The cosine between a page's keywords, by TF-IDF, and the set of the ontology's names."""
+
+    threshold = 0.04
+
+    def __init__(self, topic: Topic, matcher: Matcher) -> None:
+        self._matcher = matcher
+        self._length = math.sqrt(sum(term.route == "label" and term.weight > 0 for term in topic.terms.values()))
+
+    def relevance(self, page: PageWords) -> float:
+        keywords = page.counts * self._matcher.idf[page.words]
+        named = [place for place in np.flatnonzero(self._matcher.named[page.words]) if self._is_label(page, place)]
+        return float(keywords[named].sum() / (np.linalg.norm(keywords) * self._length)) if named else 0.0
+
+    def _is_label(self, page: PageWords, place: np.intp) -> bool:
+        return self._matcher.is_label(int(page.words[place]))
+
+
+class VectorLinks(BestLinks):
+    """The mean, over the senses of a link's extended metadata, of their sememes' mean similarity to the topic's."""
+
+    def __init__(self, url_groups: UrlGroups, senses: TopicSenses, matcher: Matcher) -> None:
+        super().__init__(url_groups)
+        self._senses, self._matcher = senses, matcher
+
+    def scores(self, page: PageWords, relevance: float) -> Array:
+        words = [self._matcher.vocabulary.words[word] for word in page.link_words.tolist()]
+        bounds = np.searchsorted(page.link_numbers, np.arange(page.link_count + 1)).tolist()
+        return np.array([self._weight(words[start:end]) for start, end in pairwise(bounds)])
+
+    def _weight(self, words: list[str]) -> float:
+        senses = [sense for place in range(len(words)) if (sense := self._senses.sense_at(words, place))]
+        weights = [sum(self._senses.similarities(s)[1] for s in sense.sememes) / len(sense.sememes) for sense in senses]
+        return sum(weights) / max(1, len(weights))

@@ -1,4 +1,4 @@
-"""One visit, as a strategy sees it."""
+"""One visit to a URL, in the form that page and link scorers learn from."""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -11,22 +11,32 @@ from kgcrawl.parse.document import PAGE_FIELDS
 
 class VisitKind(Enum):
     PAGE = auto()
-    COPY = auto()  # a duplicate: judged, but nothing is learned from it
-    LINKS = auto()  # a sitemap, a feed or a noindex page: only its links are kept
+    COPY = auto()  # a duplicate: it is judged, but teaches nothing
+    JUNK = auto()  # stored as a page, but never relevant: a bot check, a soft 404, another language
+    NOINDEX = auto()  # only its links are kept
+    LINKS = auto()  # a sitemap or a feed
     FAILURE = auto()
+
+
+def _no_numbers() -> Array:
+    return np.zeros(0, "<u4")
 
 
 @dataclass(frozen=True, slots=True)
 class Observation:
+    """A visit and its analysis. The arrays are those of `Document`, with words and links as numbers."""
+
     visit: int
     url_id: int
-    chosen: int  # the URL whose links led here: the same, unless it redirected
+    chosen: int  # the URL that the frontier chose: `url_id`, unless it redirected here
     url: str
     kind: VisitKind
-    word_ids: Array = field(default_factory=lambda: np.zeros(0, "<u4"))
+    word_ids: Array = field(default_factory=_no_numbers)
     sizes: Array = field(default_factory=lambda: np.zeros(PAGE_FIELDS, "<u4"))
-    targets: Array = field(default_factory=lambda: np.zeros(0, "<u4"))
+    targets: Array = field(default_factory=_no_numbers)
+    blocks: Array = field(default_factory=_no_numbers)  # flat: a hash, a word count and an end for each line
 
     @property
     def is_page(self) -> bool:
-        return self.kind in (VisitKind.PAGE, VisitKind.COPY)
+        """Whether it is stored as a page, and so has a judgement."""
+        return self.kind in (VisitKind.PAGE, VisitKind.COPY, VisitKind.JUNK)

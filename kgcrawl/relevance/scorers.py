@@ -1,10 +1,18 @@
 """What a strategy is made of: a page scorer and a link scorer."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from kgcrawl.arrays import Array
 from kgcrawl.relevance.observation import Observation
 from kgcrawl.relevance.page_words import PageWords
+
+
+class Account(NamedTuple):
+    """How a page scorer came to a page's relevance, for `explain`."""
+
+    method: str  # in a sentence or two
+    support_title: str = ""  # what `support` lists
+    support: tuple[tuple[str, float], ...] = ()  # names, each with what it adds; `explain` shows the largest
 
 
 class PageScorer(Protocol):

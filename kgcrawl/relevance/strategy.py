@@ -105,6 +105,8 @@ class Strategy(Checkpointable):
         return np.where(relevances >= least, priorities * self.traps.damping(urls), -1.0)
 
     def _verdict(self, page: PageWords, first_sight: float | None = None) -> tuple[float, str | None, float | None]:
+        if page.seen.kind is VisitKind.JUNK:
+            return 0.0, None, None
         if self.classes:
             return self.classes.classify(page)
         if first_sight is not None and self.pages is self.model:

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 
 from kgcrawl.errors import OntologyError
 from kgcrawl.ontology.graph import OWL, Graph
 from kgcrawl.ontology.hierarchy import reachable
 from kgcrawl.ontology.imports import CATALOG, VOCABULARY, Closure, Document
-from kgcrawl.ontology.model import Concept, Ontology, digest_of, namespace_of, readable_name
+from kgcrawl.ontology.model import Concept, Ontology, namespace_of, readable_name
 from kgcrawl.ontology.names import Naming
 from kgcrawl.ontology.proposals import ALIGNMENT, SUGGESTIONS
 from kgcrawl.ontology.reasoning import Outcome, classify
@@ -49,9 +50,9 @@ def build(closure: Closure, source: str, seconds: float) -> tuple[Ontology, floa
         documents={
             iri: str(d.path) for iri, d in [*((d.iri, d) for d in closure.documents), *closure.resolved.items()]
         },
-        digest=digest_of(concepts, layers[-1].path.as_uri()),
+        digest="pending",
     )
-    return ontology, outcome.retry_at
+    return replace(ontology, digest=ontology.content_digest(layers[-1].path.as_uri())), outcome.retry_at
 
 
 def _concepts(graph: Graph, outcome: Outcome) -> list[Concept]:

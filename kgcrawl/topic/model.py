@@ -1,11 +1,14 @@
 """A topic as plain data: all that a crawl knows of its subject before it has seen a page."""
 
 import json
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass, fields
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from kgcrawl.ontology.model import Ontology
+
+if TYPE_CHECKING:
+    from kgcrawl.ontology.concept_graph import ConceptGraph
 
 
 class ChosenSense(NamedTuple):
@@ -35,6 +38,8 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True)
 class Topic:
+    """An ontology with the weights of its concepts, their HowNet senses, and the terms that pages are scored by."""
+
     ontology: Ontology
     weights: dict[str, float]  # the concepts that make the topic
     senses: dict[str, tuple[ChosenSense, ...]]  # by concept
@@ -43,8 +48,21 @@ class Topic:
     hownet: str | None  # which data was used; None means labels alone
     digest: str
 
+    @cached_property
+    def graph(self) -> "ConceptGraph":
+        """The whole concept graph: the ontology's, with the senses and the sememe tree."""
+        from kgcrawl.ontology.concept_graph import ConceptGraph
+
+        graph = ConceptGraph(self.ontology, self.weights)
+        for concept, senses in self.senses.items():
+            for sense in senses:
+                graph.add_sense(concept, sense)
+        graph.add_sememe_tree(self.hypernyms)
+        return graph
+
     def to_json(self) -> str:
-        return json.dumps(vars(self) | {"ontology": self.ontology.to_json()}, ensure_ascii=False)
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return json.dumps(values | {"ontology": self.ontology.to_json()}, ensure_ascii=False)
 
     @classmethod
     @lru_cache(maxsize=2)  # a run asks for the stored topic at several stages

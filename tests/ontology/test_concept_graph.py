@@ -1,12 +1,13 @@
+from dataclasses import replace
+
 import networkx as nx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kgcrawl.errors import OntologyError
-from kgcrawl.ontology.hierarchy import Hierarchy
-from kgcrawl.ontology.model import Concept, Name, Ontology
-from kgcrawl.ontology.scope import topic_concepts
+from kgcrawl.ontology.model import Concept, Individual, Name, Ontology, Relation
+from kgcrawl.ontology.scope import find_concepts, topic_concepts
 from tests.ontology.zoo import ZOO
 
 
@@ -29,7 +30,7 @@ def zoo(**changes):
 @given(st.lists(st.tuples(st.sampled_from("abcdefg"), st.sampled_from("abcdefg")), max_size=12))
 def test_walks_agree_with_networkx_on_any_graph(edges):
     graph = nx.DiGraph(edges)
-    hierarchy = Hierarchy(ontology(**{node: {"parents": tuple(graph[node])} for node in graph}))
+    hierarchy = ontology(**{node: {"parents": tuple(graph[node])} for node in graph}).graph
     for node in graph:
         assert set(hierarchy.ancestors(node)) == nx.descendants(graph, node)
         assert set(hierarchy.subtrees([node])[1:]) == nx.ancestors(graph, node)
@@ -38,14 +39,34 @@ def test_walks_agree_with_networkx_on_any_graph(edges):
 
 def test_a_long_chain_meets_no_recursion_limit():
     chain = ontology(**{f"c{n}": {"parents": (f"c{(n + 1) % 5000}",)} for n in range(5000)})
-    hierarchy = Hierarchy(chain)
+    hierarchy = chain.graph
     assert len(topic_concepts(chain, ["c0"])) == 5000
     assert len(hierarchy.path_up("c0", {"c4999"})) == 4999
 
 
 def test_the_way_up_says_which_steps_were_inferred():
-    steps = Hierarchy(zoo()).path_up("kitten", {"predator"})
+    steps = zoo().graph.path_up("kitten", {"predator"})
     assert steps == [("kitten", "cat", False), ("cat", "hunter", True), ("hunter", "predator", True)]
+
+
+def test_a_tree_has_equivalents_side_by_side_and_each_concept_under_its_nearest_parents():
+    tree = zoo().graph.tree_children
+    assert sorted(tree(None)) == ["animal", "plant"]
+    assert (tree("animal"), tree("hunter"), tree("predator")) == (["hunter", "predator"], ["cat"], ["cat"])
+
+
+def test_individuals_and_relations_are_edges_but_no_part_of_the_hierarchy():
+    eats, owns = Relation("cat", "eats", "plant", existential=True), Relation("tom", "owns", "cat", inferred=True)
+    tom = Individual("tom", "Tom", types=("cat",), inferred_types=("hunter",))
+    graph = replace(zoo(), individuals={"tom": tom}, relations=(eats, owns)).graph
+    assert (graph.types("tom"), graph.instances("cat"), graph.nodes("individual")) == (
+        ["cat", "hunter"],
+        ["tom"],
+        ["tom"],
+    )
+    assert [graph.is_inferred("tom", concept) for concept in graph.types("tom")] == [False, True]
+    assert (graph.relations("cat"), graph.relations("plant")) == ([eats, owns], [eats])
+    assert (graph.subtrees(["plant"]), graph.children("cat")) == (["plant"], ["kitten"])
 
 
 @pytest.fixture
@@ -53,22 +74,22 @@ def named():
     lion = Concept(ZOO + "SeaLion", "sea lion", (Name("sea lion"), Name("海狮", "zh"), Name("seal", "", "synonym")))
     seal = Concept(ZOO + "ZOO_0001", "seal", (Name("seal"),))
     concepts = {lion.iri: lion, seal.iri: seal}
-    return Hierarchy(Ontology("urn:zoo", "zoo.ttl", concepts, {"": ZOO, "z": ZOO}, unsatisfiable=(ZOO + "Chimera",)))
+    return Ontology("urn:zoo", "zoo.ttl", concepts, {"": ZOO, "z": ZOO}, unsatisfiable=(ZOO + "Chimera",))
 
 
 @pytest.mark.parametrize("name", [f"<{ZOO}SeaLion>", ":SeaLion", "z:sealion", "SEALION", " Sea  Lion ", "海狮"])
 def test_a_concept_is_found_however_it_is_named(named, name):
-    assert named.find(name) == [ZOO + "SeaLion"]
+    assert find_concepts(named, name) == [ZOO + "SeaLion"]
 
 
 def test_a_label_outranks_a_synonym_and_obo_ids_work(named):
-    assert named.find("seal") == named.find("ZOO:0001") == [ZOO + "ZOO_0001"]
+    assert find_concepts(named, "seal") == find_concepts(named, "ZOO:0001") == [ZOO + "ZOO_0001"]
 
 
 @pytest.mark.parametrize(("name", "advice"), [("sea lino", "'sea lion'"), ("chimera", "unsatisfiable"), ("x", "check")])
 def test_an_unknown_name_gets_advice(named, name, advice):
     with pytest.raises(OntologyError, match=advice):
-        named.find(name)
+        find_concepts(named, name)
 
 
 def test_the_topic_is_everything_unless_focused():

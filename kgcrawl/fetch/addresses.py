@@ -68,6 +68,23 @@ def privacy_by_name(host: str) -> AddressScope:
     return AddressScope.PRIVATE if name.count(".") == 1 or name.endswith(_LOCAL_ENDINGS) else AddressScope.PUBLIC
 
 
+def is_loopback(host: str) -> bool:
+    """Whether a host, with or without the brackets of IPv6, can only be this machine. No name is looked up."""
+    try:
+        address = ip_address(host.removeprefix("[").removesuffix("]"))
+    except ValueError:
+        return host.lower() == "localhost"
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def is_ip_address(host: str) -> bool:
+    try:
+        ip_address(host)
+    except ValueError:
+        return False
+    return True
+
+
 def _look_up(address: IPv4Address | IPv6Address) -> AddressScope:
     return next(address_scope for network, address_scope in _RANGES if address in network)
 

@@ -16,7 +16,7 @@ _GZIP_MEMBERS = 64
 _READABLE = frozenset(
     f"application/{name}"
     for name in ("pdf", "x-pdf", "xml", "xhtml+xml", "vnd.wap.xhtml+xml", "rss+xml", "x-rss+xml", "atom+xml", "rdf+xml")
-)
+) | {"application/vnd.openxmlformats-officedocument.wordprocessingml.document"}
 _TEXT_WITHOUT_PROSE = frozenset({"text/css", "text/javascript", "text/ecmascript", "text/event-stream"})
 # Servers give these to PDFs and sitemaps as well as to anything else; the first bytes tell.
 _VAGUE = ("octet-stream", "download", "/unknown", "gzip", "/x-gunzip")

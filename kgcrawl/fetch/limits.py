@@ -6,6 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True, slots=True)
 class Limits:
     response_bytes: int = 20 * 2**20  # after decompression
+    sitemap_bytes: int = 50 * 2**20  # what the sitemap protocol allows
     response_seconds: float = 60.0  # in all: look-up, connection, TLS handshake, headers and body
     connect_seconds: float = 10.0
     redirects: int = 10

@@ -35,7 +35,7 @@ class Reason(StrEnum):
     NOT_TEXT = "not-text", "Its file ending is that of an image, an archive or other file without text"
 
     # The request
-    UNSUPPORTED_TYPE = "unsupported-type", "The response is not a page, PDF, text, feed or sitemap"
+    UNSUPPORTED_TYPE = "unsupported-type", "The response is not a page, PDF, Word document, text, feed or sitemap"
     PRIVATE_ADDRESS = "private-address", "Its address is more private than that of the page that leads to it"
     TOO_LARGE = "too-large", "The response is larger than the limit"
     TOO_SLOW = "too-slow", "The response took longer than the limit"
@@ -54,8 +54,13 @@ class Reason(StrEnum):
     # The page
     ANALYSIS_FAILED = "analysis-failed", "The page could not be read"
     ANALYSIS_TIMEOUT = "analysis-timeout", "Reading the page took longer than the limit"
-    DUPLICATE = "duplicate", "Another page has the same or nearly the same title and text"
+    DUPLICATE = "duplicate", "Another page has the same or nearly the same main text"
     NEEDS_JAVASCRIPT = "needs-javascript", "The page has no text until its scripts run"
+    RENDER_FAILED = "render-failed", "Its scripts ran for longer than the limit, or the browser died of them"
+    BOT_CHECK = "bot-check", "It is a check for robots, shown in place of the page"
+    SOFT_404 = "soft-404", "It says that there is no such page, although the server reported success"
+    MAINTENANCE = "maintenance", "It says that the site is down for now, although the server reported success"
+    OTHER_LANGUAGE = "other-language", "It is in none of the languages asked for (--language)"
     SOURCE_LIST = "source-list", "It is a sitemap or feed, read for its links"
 
     # The frontier

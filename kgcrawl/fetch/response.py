@@ -20,6 +20,7 @@ class Response:
     body: bytes  # decompressed
     fetched_at: float  # seconds since the epoch
     address_scope: AddressScope  # of the address that answered
+    rendered: bool = False  # the body is the page as a browser left it, after its scripts ran
 
     def header(self, name: str) -> str | None:
         """The first header of this name, in any case."""
@@ -65,6 +66,7 @@ class Failure:
     detail: str = ""
     retry: bool = False  # whether a later attempt may go better
     retry_after: float | None = None
+    local: bool = False  # the fault is on our side, such as a lost network, and says nothing of the URL or its host
 
 
 def values_in(headers: Iterable[tuple[str, str]], name: str) -> list[str]:

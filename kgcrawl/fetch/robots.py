@@ -8,13 +8,13 @@ from protego import Protego
 from w3lib.encoding import read_bom
 
 from kgcrawl.fetch.addresses import AddressScope
-from kgcrawl.fetch.agent import PRODUCT, product_token
+from kgcrawl.fetch.agent import robot_names
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Failure, Response
 from kgcrawl.fetch.urls import resolve
 
 if TYPE_CHECKING:
-    from kgcrawl.fetch.fetcher import Fetcher
+    from kgcrawl.fetch.http import HttpFetcher
 
 ROBOTS_BYTES = 500 * 1024
 ROBOTS_REDIRECTS = 5
@@ -41,7 +41,7 @@ class Robots:
         return rules is None or all(rules.can_fetch(url, name) for name in self.names)
 
 
-def fetch_robots(fetcher: "Fetcher", origin: str, max_scope: AddressScope) -> Robots | Failure:
+def fetch_robots(fetcher: "HttpFetcher", origin: str, max_scope: AddressScope) -> Robots | Failure:
     """A Failure means that nothing on the origin may be fetched, for now (`retry`) or at all."""
     first = url = f"{origin}/robots.txt"
     for hop in range(1 + ROBOTS_REDIRECTS):
@@ -57,7 +57,7 @@ def fetch_robots(fetcher: "Fetcher", origin: str, max_scope: AddressScope) -> Ro
 
 def parse_robots(body: bytes, url: str, user_agent: str) -> Robots:
     """Groups for the user agent's product token and for `kgcrawl` both bind; `*` does if there is neither."""
-    ours = {product_token(user_agent), PRODUCT}
+    ours = robot_names(user_agent)
     named: set[str] = set()
 
     def only_ours(line: re.Match[str]) -> str:

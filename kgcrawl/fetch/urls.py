@@ -13,6 +13,9 @@ from kgcrawl.fetch.reasons import Reason
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SAFE_IN_QUERY = "!$%&()*+,-./:;=?@[\\]^_`{|}~"
 
+# `#/guide` or `#!guide`, up to any second `#`. A bare `#/` is the page itself.
+_ROUTE = re.compile(r"(?:!/|!(?!/)|/)[^#]+")
+
 _NOT_IN_IRI = re.compile(r"[^A-Za-z0-9\-._~!$&'()*+,;=:@/?%]|%(?![0-9A-Fa-f]{2})")
 _NOT_PLAIN = re.compile(r"[^A-Za-z0-9\-._~!$&'*+,=:@/]")
 # An escape in lower case, or one of a character that means the same without it.
@@ -41,15 +44,18 @@ _NOT_TEXT = frozenset(
         "3gp asf avi f4v flv m4v mkv mov mp4 mpeg mpg ogv rm rmvb swf webm wmv",
         "7z bz2 cab gz hqx iso jar rar tar tbz tgz txz xz z zip zst",
         "apk bin deb dmg exe ipa msi pyc rpm torrent wasm whl",
-        "caj chm djvu doc docx dvi epub mobi odp ods odt pps ppt pptx ps rtf wps xls xlsx",
+        "caj chm djvu doc dvi epub mobi odp ods odt pps ppt pptx ps rtf wps xls xlsx",
         "css eot js mjs otf ttf woff woff2",
     )
     for ending in kind.split()
 )
 
 
-def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
-    """The URL that a browser would request for a link on a page in this charset; None unless it is http or https."""
+def resolve(href: str, base: str, encoding: str = "utf-8", routes: bool = False) -> str | None:
+    """The URL that a browser would request for a link on a page in this charset; None unless it is http or https.
+
+    The fragment is dropped. With `routes`, one that names a page of a script's own, as in `#/guide`, stays.
+    """
     if not href.isascii() and "?" in href:
         href = _with_encoded_query(href, encoding)
     try:
@@ -59,14 +65,29 @@ def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
     if not url.startswith(("http://", "https://")):
         return None
     if "#" in url:
-        url = url[: url.index("#")]
+        url, _, fragment = url.partition("#")
+        if routes and (route := _ROUTE.match(fragment)):
+            url += f"#{route[0]}"
     return _without_userinfo(url) if "@" in url else url
+
+
+def has_route(url: str) -> bool:
+    """Whether the URL names a page that only a browser can show, as in `https://example.org/#/guide`."""
+    return "#" in url
+
+
+def without_route(url: str) -> str:
+    """The part of the URL that a server sees."""
+    return url.partition("#")[0]
 
 
 def url_key(url: str) -> str:
     """What two spellings of one URL share. It is for finding duplicates, and is never requested."""
     if not _NOT_PLAIN.search(url):
         return url
+    if has_route(url):
+        document, _, route = url.partition("#")
+        return f"{url_key(document)}#{_ODD_ESCAPE.sub(_usual_escape, as_iri(route))}"
     path, mark, query = _ODD_ESCAPE.sub(_usual_escape, as_iri(url)).partition("?")
     if ";" in path or "/(" in path:
         path = _SESSION_IN_PATH.sub("", path)
@@ -81,6 +102,9 @@ def as_iri(url: str) -> str:
     """The URL with those characters escaped that a browser sends but RDF forbids."""
     if not _NOT_IN_IRI.search(url):
         return url
+    if has_route(url):
+        document, _, route = url.partition("#")
+        return f"{as_iri(document)}#{as_iri(route.replace('#', '%23'))}"
     start = url.index("]") + 1 if url.startswith(("http://[", "https://[")) else 0
     return url[:start] + _NOT_IN_IRI.sub(lambda match: quote(match[0], safe=""), url[start:])
 

@@ -4,7 +4,7 @@ import ssl
 import pytest
 import trustme
 
-from kgcrawl.fetch.fetcher import Fetcher
+from kgcrawl.fetch.http import HttpFetcher
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +28,7 @@ def names(monkeypatch):
 
 @pytest.fixture
 def fetcher(names):
-    with Fetcher() as fetcher:
+    with HttpFetcher() as fetcher:
         yield fetcher
 
 

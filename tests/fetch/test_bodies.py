@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgcrawl.fetch.addresses import AddressScope
-from kgcrawl.fetch.fetcher import Fetcher
+from kgcrawl.fetch.http import HttpFetcher
 from kgcrawl.fetch.limits import Limits
 from kgcrawl.fetch.reasons import Reason
 from tests.support.site import Reply, Site
@@ -23,7 +23,7 @@ GZIPPED = gzip.compress(TEXT)
 
 
 def fetch(answer, path="/", any_type=False, **limits):
-    with Site(fallback=answer) as site, Fetcher(limits=Limits(**limits)) as fetcher:
+    with Site(fallback=answer) as site, HttpFetcher(limits=Limits(**limits)) as fetcher:
         return fetcher.fetch(site.url(path), AddressScope.LOOPBACK, any_type=any_type)
 
 
@@ -168,7 +168,7 @@ def test_a_dripping_response_meets_the_deadline(start):
 
 @pytest.mark.parametrize("scheme", ["http", "https"])
 def test_silence_meets_the_deadline_and_may_be_retried(scheme):
-    with socket.create_server(("127.0.0.1", 0)) as mute, Fetcher(limits=Limits(response_seconds=0.3)) as fetcher:
+    with socket.create_server(("127.0.0.1", 0)) as mute, HttpFetcher(limits=Limits(response_seconds=0.3)) as fetcher:
         failure = fetcher.fetch(f"{scheme}://127.0.0.1:{mute.getsockname()[1]}/", AddressScope.LOOPBACK)
     assert (failure.reason, failure.retry) == (Reason.TOO_SLOW, True)
 
@@ -178,7 +178,7 @@ def test_a_host_that_takes_no_connection_meets_the_limit_for_connecting():
     with (
         socket.create_server(("127.0.0.1", 0), backlog=0) as full,
         socket.create_connection(full.getsockname()),
-        Fetcher(limits=Limits(connect_seconds=0.2, response_seconds=10)) as fetcher,
+        HttpFetcher(limits=Limits(connect_seconds=0.2, response_seconds=10)) as fetcher,
     ):
         failure = fetcher.fetch(f"http://127.0.0.1:{full.getsockname()[1]}/", AddressScope.LOOPBACK)
     assert (failure.reason, failure.retry) == (Reason.CONNECTION_FAILED, True)

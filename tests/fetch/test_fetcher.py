@@ -10,7 +10,7 @@ import pytest
 from kgcrawl.errors import SettingsError
 from kgcrawl.fetch.addresses import AddressScope
 from kgcrawl.fetch.cookies import COOKIE_BYTES
-from kgcrawl.fetch.fetcher import Fetcher
+from kgcrawl.fetch.http import HttpFetcher
 from kgcrawl.fetch.idle import IDLE_CONNECTIONS
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.version import __version__
@@ -47,7 +47,7 @@ def test_what_is_no_url_is_a_failure(fetcher, url):
 
 
 def test_headers_of_the_request(fetcher):
-    with Site({"/": "ok"}) as site, Fetcher("爬虫/1.0") as custom:
+    with Site({"/": "ok"}) as site, HttpFetcher("爬虫/1.0") as custom:
         fetcher.fetch(site.url(), SEED, {"If-None-Match": '"v1"'})
         custom.fetch(site.url(), SEED)
     usual, other = (visit.headers for visit in site.visits)
@@ -59,7 +59,7 @@ def test_headers_of_the_request(fetcher):
 @pytest.mark.parametrize("user_agent", ["bot\r\nX-Other: 1", "bot\x1b[0m", " "])
 def test_a_user_agent_that_cannot_be_sent_is_refused(user_agent):
     with pytest.raises(SettingsError, match="user agent"):
-        Fetcher(user_agent)
+        HttpFetcher(user_agent)
 
 
 def test_a_refused_connection_may_be_retried_and_an_unknown_name_not(fetcher):
@@ -146,7 +146,7 @@ def test_credentials_go_to_their_origin_only_and_netrc_nowhere(tmp_path, monkeyp
     with (
         Site({"/": "a"}) as site,
         Site({"/": "b"}) as other,
-        Fetcher(credentials={site.origin: ("me", "密")}) as fetcher,
+        HttpFetcher(credentials={site.origin: ("me", "密")}) as fetcher,
     ):
         for url in (site.url(), other.url(), f"http://localhost:{site.port}/"):
             fetcher.fetch(url, SEED)
@@ -161,7 +161,7 @@ def test_an_untrusted_certificate_is_refused(fetcher, tls):
 
 def test_a_trusted_certificate_must_name_the_host(tls, trusted, names):
     names["secure.test"] = names["other.test"] = ["127.0.0.1"]
-    with Site({"/": "ok"}, tls=tls) as site, Fetcher() as fetcher:
+    with Site({"/": "ok"}, tls=tls) as site, HttpFetcher() as fetcher:
         assert [fetcher.fetch(site.url(), SEED).body for _ in range(2)] == [b"ok"] * 2
         assert site.connections == 1
         assert fetcher.fetch(f"https://secure.test:{site.port}/", SEED).body == b"ok"
@@ -172,7 +172,7 @@ def test_a_trusted_certificate_must_name_the_host(tls, trusted, names):
 def test_a_missing_bundle_is_named(monkeypatch, tmp_path):
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "gone.pem"))
     with pytest.raises(SettingsError, match=r"REQUESTS_CA_BUNDLE.*gone\.pem"):
-        Fetcher()
+        HttpFetcher()
 
 
 def test_close_ends_requests_wherever_they_wait(tls, trusted, names):
@@ -192,7 +192,7 @@ def test_close_ends_requests_wherever_they_wait(tls, trusted, names):
         threads = stack.enter_context(ThreadPoolExecutor(5))
         site, secure = stack.enter_context(Site(pages)), stack.enter_context(Site(pages, tls=tls))
         mute = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        fetcher = Fetcher()
+        fetcher = HttpFetcher()
         urls = [site.url("/head"), site.url("/body"), secure.url("/body"), f"http://slow.test:{site.port}/"]
         running = [
             threads.submit(fetcher.fetch, url, SEED) for url in [*urls, f"https://127.0.0.1:{mute.getsockname()[1]}/"]

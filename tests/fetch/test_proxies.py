@@ -10,7 +10,7 @@ import pytest
 
 from kgcrawl.errors import SettingsError
 from kgcrawl.fetch.addresses import AddressScope
-from kgcrawl.fetch.fetcher import Fetcher
+from kgcrawl.fetch.http import HttpFetcher
 from kgcrawl.fetch.reasons import Reason
 from tests.support.site import Reply, Site
 
@@ -48,7 +48,7 @@ def socks_proxy(asked):
 def test_a_proxy_on_loopback_serves_public_pages_and_does_not_make_them_private(monkeypatch):
     with Site(fallback="forwarded") as proxy:
         monkeypatch.setenv("http_proxy", f"me:secret@127.0.0.1:{proxy.port}")
-        with Fetcher() as fetcher:
+        with HttpFetcher() as fetcher:
             urls = ["http://far.test/a|%7e?b", "http://other.test/"]
             answers = [fetcher.fetch(url, AddressScope.PUBLIC) for url in urls]
     assert {(answer.body, answer.address_scope) for answer in answers} == {(b"forwarded", AddressScope.PUBLIC)}
@@ -61,7 +61,7 @@ def test_the_address_rule_holds_through_a_proxy(monkeypatch, names, host):
     names["innocent.test"] = ["127.0.0.1"]
     with Site(fallback="forwarded") as proxy:
         monkeypatch.setenv("ALL_PROXY", proxy.origin)
-        with Fetcher() as fetcher:
+        with HttpFetcher() as fetcher:
             url = f"http://{host}:{proxy.port}/"
             assert fetcher.fetch(url, AddressScope.LOOPBACK).address_scope > AddressScope.PUBLIC
             assert fetcher.fetch(url, AddressScope.PUBLIC).reason is Reason.PRIVATE_ADDRESS
@@ -72,7 +72,7 @@ def test_no_proxy(monkeypatch):
     with Site(fallback="forwarded") as proxy, Site({"/": "direct"}) as site:
         monkeypatch.setenv("http_proxy", f"http://me:secret@127.0.0.1:{proxy.port}")
         monkeypatch.setenv("no_proxy", "example.test,127.0.0.0/8")
-        with Fetcher() as fetcher:
+        with HttpFetcher() as fetcher:
             assert fetcher.fetch(site.url(), AddressScope.LOOPBACK).body == b"direct"
             assert fetcher.fetch(proxy.url(), AddressScope.PUBLIC).reason is Reason.PRIVATE_ADDRESS
     assert site.visits[0].headers["Proxy-Authorization"] is None
@@ -82,7 +82,7 @@ def test_no_proxy(monkeypatch):
 def test_https_is_tunnelled_and_verified(monkeypatch, tls, trusted, secure_proxy):
     with Site(fallback=tunnel, tls=tls if secure_proxy else None) as proxy, Site({"/%7e": "ok"}, tls=tls) as site:
         monkeypatch.setenv("https_proxy", proxy.origin.replace("//", "//me:secret@"))
-        with Fetcher() as fetcher:
+        with HttpFetcher() as fetcher:
             for _ in range(2):
                 assert fetcher.fetch(f"https://secure.test:{site.port}/%7e", AddressScope.PUBLIC).body == b"ok"
             assert fetcher.fetch(f"https://other.test:{site.port}/", AddressScope.PUBLIC).reason is Reason.TLS_FAILED
@@ -93,7 +93,7 @@ def test_https_is_tunnelled_and_verified(monkeypatch, tls, trusted, secure_proxy
 def test_a_refusing_proxy_is_named_without_its_password(monkeypatch):
     with Site(fallback=Reply("", 407)) as proxy:
         monkeypatch.setenv("https_proxy", f"http://me:secret@127.0.0.1:{proxy.port}")
-        with Fetcher() as fetcher:
+        with HttpFetcher() as fetcher:
             failure = fetcher.fetch("https://far.test/", AddressScope.PUBLIC)
     assert (failure.reason, failure.detail, failure.retry) == (Reason.CONNECTION_FAILED, "the proxy: HTTP 407", True)
 
@@ -104,7 +104,7 @@ def test_socks(monkeypatch, names, tls, trusted, scheme, sent):
     asked = []
     with socks_proxy(asked) as port, Site({"/": "ok"}, tls=tls) as site:
         monkeypatch.setenv("all_proxy", f"{scheme}://127.0.0.1:{port}")
-        with Fetcher() as fetcher:
+        with HttpFetcher() as fetcher:
             url = f"https://secure.test:{site.port}/"
             assert fetcher.fetch(url, AddressScope.LOOPBACK).body == b"ok"
             assert fetcher.fetch(url, AddressScope.PUBLIC).reason is Reason.PRIVATE_ADDRESS
@@ -115,5 +115,5 @@ def test_socks(monkeypatch, names, tls, trusted, scheme, sent):
 def test_an_unusable_proxy_is_refused_at_the_start(monkeypatch, value):
     monkeypatch.setenv("https_proxy", value)
     with pytest.raises(SettingsError, match="https_proxy") as refusal:
-        Fetcher()
+        HttpFetcher()
     assert "secret" not in str(refusal.value)

@@ -3,8 +3,8 @@ import codecs
 import pytest
 
 from kgcrawl.fetch.addresses import AddressScope
-from kgcrawl.fetch.agent import default_user_agent
-from kgcrawl.fetch.fetcher import Fetcher
+from kgcrawl.fetch.agent import user_agent_for
+from kgcrawl.fetch.http import HttpFetcher
 from kgcrawl.fetch.limits import Limits
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.robots import ROBOTS_BYTES, fetch_robots, parse_robots
@@ -17,7 +17,7 @@ HOME = "http://example.test"
 
 
 def allowed(text, paths, user_agent=None):
-    robots = parse_robots(text.encode(), HOME + "/robots.txt", user_agent or default_user_agent())
+    robots = parse_robots(text.encode(), HOME + "/robots.txt", user_agent or user_agent_for())
     return [path for path in paths if robots.allows(HOME + path)]
 
 
@@ -52,7 +52,7 @@ def test_a_timeout_is_retried():
         request.wfile.write(b"HTTP/1.1 200 OK\r\n\r\nUser-agent: *\n")
         site.stopped.wait()
 
-    with Site({"/robots.txt": stall}) as site, Fetcher(limits=Limits(response_seconds=0.3)) as fetcher:
+    with Site({"/robots.txt": stall}) as site, HttpFetcher(limits=Limits(response_seconds=0.3)) as fetcher:
         failure = fetch_robots(fetcher, site.origin, AddressScope.LOOPBACK)
     assert (failure.reason, failure.retry) == (Reason.ROBOTS_UNREACHABLE, True)
 
@@ -68,7 +68,7 @@ def test_the_address_rule_holds_for_robots_and_its_redirects(monkeypatch):
     with Site({"/robots.txt": RULES}) as inner, Site(fallback=redirect(inner.url("/robots.txt"))) as proxy:
         monkeypatch.setenv("http_proxy", proxy.origin)  # which stands in for a public site
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        with Fetcher() as fetcher:
+        with HttpFetcher() as fetcher:
             assert fetch_robots(fetcher, inner.origin, AddressScope.PUBLIC).reason is Reason.PRIVATE_ADDRESS
             failure = fetch_robots(fetcher, "http://far.test", AddressScope.LINK_LOCAL)
         assert (failure.reason, failure.retry, inner.connections) == (Reason.ROBOTS_UNREACHABLE, False, 0)

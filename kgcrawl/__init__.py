@@ -44,7 +44,7 @@ _HOMES = {
     "crawl.outcome": ("Progress", "Watcher"),
     "settings": ("Scoring", "Settings"),
     "store.rows": ("Page",),
-    "web.seeds": ("read_seeds",),
+    "fetch.seeds": ("read_seeds",),
 }
 
 

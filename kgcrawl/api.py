@@ -115,10 +115,8 @@ class Crawl:
             return Topic.from_json(record.scoring().topic)
 
     @property
-    def concept_graph(self) -> "networkx.DiGraph[str]":
-        from kgcrawl.topic.graph import concept_graph
-
-        return concept_graph(self.topic)
+    def concept_graph(self) -> "networkx.MultiDiGraph[str]":
+        return self.topic.graph.network
 
     @property
     def scoring(self) -> Scoring:

@@ -1,14 +1,17 @@
 """Where bundled files and caches are, and how a file is replaced safely."""
 
+import atexit
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 _PACKAGE = Path(__file__).resolve().parent
+_ROOM_FOR_CACHE = 100_000_000  # bytes
 
 
 def bundled(folder: str) -> Path:
@@ -18,9 +21,25 @@ def bundled(folder: str) -> Path:
 
 
 def cache_folder(name: str) -> Path:
-    """A folder of things that can be made again. `KGCRAWL_CACHE` moves them all."""
+    """A folder of things that can be made again. `KGCRAWL_CACHE` moves them all.
+
+    Where that cannot be written to, or is full, it is a temporary one.
+    """
     folder = Path(os.environ.get("KGCRAWL_CACHE") or user_cache_path("kgcrawl")) / name
-    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK) and shutil.disk_usage(folder).free >= _ROOM_FOR_CACHE:
+            return folder
+    return process_folder(name)
+
+
+@cache
+def process_folder(name: str) -> Path:
+    """A private folder that is deleted when the process ends."""
+    from tempfile import mkdtemp
+
+    folder = Path(mkdtemp(prefix=f"kgcrawl-{name}-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
 
 

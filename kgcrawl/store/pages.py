@@ -12,11 +12,11 @@ from kgcrawl.parse.document import Passage
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import NamedConcept, Page
 
-_NEVER_KEPT = ("gone", "needs-javascript", "bot-check", "soft-404", "maintenance", "other-language")
+NEVER_KEPT = ("gone", "needs-javascript", "bot-check", "soft-404", "maintenance", "other-language")
 
 # The one rule for a kept page, as a condition on the tables of JUDGED_PAGES.
 JUDGED_PAGES = "pages p JOIN urls u ON u.id = p.url JOIN judgements j ON j.page = p.id"
-KEPT = f"(p.current AND j.relevant AND p.duplicate_of IS NULL AND coalesce(u.reason, '') NOT IN {_NEVER_KEPT})"
+KEPT = f"(p.current AND j.relevant AND p.duplicate_of IS NULL AND coalesce(u.reason, '') NOT IN {NEVER_KEPT})"
 
 _PAGES = f"""
 SELECT p.id, u.url, p.title, p.language, p.description, p.published, p.media_type, p.size, v.status, v.at, v.run,

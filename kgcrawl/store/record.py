@@ -1,10 +1,7 @@
 """Open a crawl's folder. Any number of processes may read it while one writes."""
 
-import atexit
 import os
-import shutil
 import sqlite3
-import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -13,6 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from kgcrawl.errors import RecordError
+from kgcrawl.paths import process_folder, replacing
 from kgcrawl.store.rows import Run, StoredScoring
 from kgcrawl.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
 
@@ -91,8 +89,6 @@ def check_usable(folder: Path) -> None:
 
 def create(folder: Path, scoring: StoredScoring) -> None:
     """Make an empty record, which appears whole or not at all."""
-    from kgcrawl.paths import replacing
-
     try:
         with replacing(folder / RECORD_FILE) as scratch, closing(sqlite3.connect(scratch)) as db:
             db.executescript(
@@ -158,8 +154,7 @@ def _upgraded(folder: Path) -> sqlite3.Connection:
 @cache
 def _migrated_copy(path: Path, stamp: int) -> Path:
     """Made once for each `stamp`, and deleted when the process ends."""
-    copy = Path(tempfile.mkdtemp(prefix="kgcrawl-")) / RECORD_FILE
-    atexit.register(shutil.rmtree, copy.parent, ignore_errors=True)
+    copy = process_folder("records") / f"{uuid.uuid4()}.sqlite"
     try:
         with closing(_connect(path)) as original, closing(sqlite3.connect(copy)) as db:
             original.backup(db)

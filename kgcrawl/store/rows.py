@@ -79,6 +79,7 @@ class StoredAnalysis(NamedTuple):
     word_ids: bytes
     sizes: bytes
     targets: bytes
+    blocks: bytes = b""
 
 
 @dataclass(frozen=True, slots=True)

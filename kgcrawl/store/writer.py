@@ -79,10 +79,12 @@ class Writer:
         self._db.execute("INSERT INTO visits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", visit)
 
     def save_analysis(self, visit: int, stored: StoredAnalysis, anchors: list[str]) -> None:
-        row = (visit, stored.targets, _json(anchors), stored.sizes, stored.word_ids, b"")
+        row = (visit, stored.targets, _json(anchors), stored.sizes, stored.word_ids, stored.blocks)
         self._db.execute("INSERT OR REPLACE INTO analyses VALUES (?, ?, ?, ?, ?, ?)", row)
 
-    def add_page(self, visit: Visit, response: Response, document: Document, duplicate_of: int | None) -> None:
+    def add_page(
+        self, visit: Visit, response: Response, document: Document, duplicate_of: int | None, rendered: bool = False
+    ) -> None:
         columns = _page_columns(document) | {
             "id": visit.id,
             "url": visit.url_id,
@@ -90,6 +92,7 @@ class Writer:
             "size": len(response.body),
             "duplicate_of": duplicate_of,
             "current": True,
+            "rendered": rendered,
         }
         self._db.execute(f"INSERT INTO pages ({', '.join(columns)}) VALUES (:{', :'.join(columns)})", columns)
         self._save_text(visit.id, document)
@@ -123,6 +126,12 @@ class Writer:
             self._db.execute("UPDATE pages SET duplicate_of = nullif(?, url) WHERE duplicate_of = ?", (heir, url))
         return heir
 
+    def replace_original(self, old: int, new: int) -> None:
+        """Make the page at `old`, and its copies, copies of the page at `new`."""
+        query = "UPDATE pages SET duplicate_of = ?2 WHERE current AND url != ?2 AND (url = ?1 OR duplicate_of = ?1)"
+        self._db.execute(query, (old, new))
+        self.renumber()
+
     def add_revisit(self, url: int, run: int, outcome: str) -> None:
         query = "INSERT INTO revisits (url, run, at, outcome) VALUES (?, ?, ?, ?)"
         self._db.execute(query, (url, run, time.time(), outcome))
@@ -136,6 +145,7 @@ class Writer:
     def add_mark(self, url_id: int, relevant: bool | None) -> None:
         """None clears the URL's mark."""
         self._db.execute("INSERT INTO marks (url, relevant, at) VALUES (?, ?, ?)", (url_id, relevant, time.time()))
+        self.renumber()
 
     def apply_threshold(self, threshold: float) -> None:
         self._db.execute(

@@ -2,6 +2,7 @@
 
 import marshal
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from kgcrawl.paths import cache_folder, replacing
@@ -15,6 +16,6 @@ def compiled(name: str, make: Callable[[], dict[str, Value]]) -> dict[str, Value
         table: dict[str, Value] = marshal.loads(path.read_bytes())
     except (OSError, EOFError, ValueError):
         table = make()
-        with replacing(path) as scratch:
+        with suppress(OSError), replacing(path) as scratch:
             scratch.write_bytes(marshal.dumps(table))
     return table

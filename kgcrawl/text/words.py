@@ -57,14 +57,23 @@ def words(text: str) -> list[str]:
 
 def spans(text: str) -> Iterator[Span]:
     """The same words as `words`, each with its place in the text."""
+    tokens = tokenise(text).split()
+    return (Span(base_form(token), *place) for token, place in zip(tokens, token_offsets(text), strict=True))
+
+
+def token_offsets(text: str) -> list[tuple[int, int]]:
+    """The start and end of each token of `tokenise`."""
+    if text.isascii():
+        return [token.span() for token in _TOKEN.finditer(text)]
+    offsets = []
     for token in _TOKEN.finditer(text):
         parts = _cut(token[0]).split()
         # Simplifying can change a run's length, so places inside it are in proportion.
         scale, done = len(token[0]) / max(1, sum(map(len, parts))), 0
         for part in parts:
-            start, end = (token.start() + round(place * scale) for place in (done, done + len(part)))
-            yield Span(base_form(part), start, end)
+            offsets.append((token.start() + round(done * scale), token.start() + round((done + len(part)) * scale)))
             done += len(part)
+    return offsets
 
 
 def is_chinese(word: str) -> bool:

@@ -32,12 +32,11 @@ class Parsed:
     prefixes: dict[str, str]
 
 
-_OwlFormat = typing.Literal["owx", "ofn", "omn", "obo"]
+_OwlFormat = typing.Literal["owx", "ofn", "omn"]
 _OWL_FORMATS: dict[Syntax, _OwlFormat] = {
     Syntax.OWL_XML: "owx",
     Syntax.FUNCTIONAL: "ofn",
     Syntax.MANCHESTER: "omn",
-    Syntax.OBO: "obo",
 }
 _RDF_FORMATS = {
     Syntax.RDF_XML: pyoxigraph.RdfFormat.RDF_XML,
@@ -72,7 +71,7 @@ def parse(text: str, base: str, scope: str) -> Parsed:
         if syntax is Syntax.XML:
             syntax, text = _plain_xml(parse_xml(text), base)
         elif syntax is Syntax.OBO:
-            text += "\n"  # its grammar ends every line with one, and editors may not
+            return _read_obo(text, base, scope)
         else:
             check_brackets(text, turtle=syntax is Syntax.TURTLE, manchester=syntax is Syntax.MANCHESTER)
             text = _with_standard_prefixes(text, syntax)
@@ -151,6 +150,20 @@ def _read_rdf(text: str, rdf_format: pyoxigraph.RdfFormat, base: str, scope: str
     quads = pyoxigraph.parse(text, rdf_format, base_iri=base, lenient=True)
     triples = [(node(quad.subject), node(quad.predicate), value(quad.object)) for quad in quads]
     return Parsed(triples, dict(quads.prefixes))
+
+
+def _read_obo(text: str, base: str, scope: str) -> Parsed:
+    import rdflib
+
+    from kgcrawl.ontology.obo import OboFile
+
+    def plain(term: object) -> typing.Any:
+        if isinstance(term, rdflib.Literal):
+            return Literal(str(term), term.language or "", str(term.datatype or ""))
+        return f"_:{term}" if isinstance(term, rdflib.BNode) else str(term)
+
+    obo = OboFile(text, base, scope)
+    return Parsed([(plain(s), plain(p), plain(o)) for s, p, o in obo.triples], obo.prefixes)
 
 
 def _read_owl(text: str, owl_format: _OwlFormat, base: str, scope: str) -> Parsed:

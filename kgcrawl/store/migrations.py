@@ -45,7 +45,10 @@ INSERT INTO judgements SELECT page, relevance, relevant, pagerank, link_scores, 
 FROM old_judgements;
 DROP TABLE old_judgements;
 
-CREATE TABLE changes (id INTEGER PRIMARY KEY AUTOINCREMENT, url INTEGER NOT NULL UNIQUE);
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, url INTEGER NOT NULL, what TEXT NOT NULL,
+    at REAL NOT NULL DEFAULT ((julianday('now') - julianday('1970-01-01')) * 86400), UNIQUE (url, what)
+);
 UPDATE scoring SET number = number + 1;
 """
 

@@ -132,26 +132,44 @@ CREATE TABLE pending_mentions (page INTEGER PRIMARY KEY);  -- its text or the to
 
 CREATE TABLE learned (name TEXT PRIMARY KEY, array BLOB NOT NULL);  -- a checkpoint, as .npy; it can be made again
 
--- The URLs whose rows have been rewritten, in order, so that what derives from the record need not be made anew.
-CREATE TABLE changes (id INTEGER PRIMARY KEY AUTOINCREMENT, url INTEGER NOT NULL UNIQUE);
+-- What has been rewritten for each URL, in order, so that what derives from the record need not be made anew.
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    url INTEGER NOT NULL,
+    what TEXT NOT NULL,             -- url, page, score, verdict, pagerank, links or mentions
+    at REAL NOT NULL DEFAULT ((julianday('now') - julianday('1970-01-01')) * 86400),
+    UNIQUE (url, what)
+);
 """
 
 _URL_OF_PAGE = "(SELECT url FROM pages WHERE id = new.page)"
 
 
-def _change_log(table: str, url: str) -> str:
-    return f"""
-CREATE TRIGGER {table}_changed AFTER UPDATE ON {table} BEGIN
-    DELETE FROM changes WHERE url = {url};
-    INSERT INTO changes (url) VALUES ({url});
-END;"""
+def _change_log(
+    what: str, table: str, *columns: str, urls: tuple[str, ...] = (_URL_OF_PAGE,), event: str = "UPDATE"
+) -> str:
+    """A trigger that logs the URLs when a row changes: in one of the columns, if any are named."""
+    condition = " OR ".join(f"new.{column} IS NOT old.{column}" for column in columns) or "true"
+    statements = "".join(
+        f"DELETE FROM changes WHERE url = {url} AND what = '{what}';"
+        f"INSERT INTO changes (url, what) SELECT {url}, '{what}' WHERE {url} NOT NULL;"
+        for url in urls
+    )
+    name = f"{table}_{event.lower()}_{what}"
+    return f"CREATE TRIGGER {name} AFTER {event} ON {table} WHEN {condition} BEGIN {statements} END;\n"
 
 
 TRIGGERS = (
-    _change_log("urls", "new.id"),
-    _change_log("pages", "new.url"),
-    _change_log("judgements", _URL_OF_PAGE),
-    _change_log("mentions", _URL_OF_PAGE),
+    _change_log("url", "urls", urls=("new.id",)),
+    _change_log("links", "urls", "parent", "redirect", urls=("old.parent", "new.parent")),
+    _change_log("page", "pages", urls=("new.url",)),
+    _change_log("verdict", "pages", "duplicate_of", urls=("new.url",)),
+    _change_log("verdict", "judgements", "relevant"),
+    _change_log("score", "judgements", "relevance", "label", "probability"),
+    _change_log("pagerank", "judgements", "pagerank"),
+    _change_log("links", "judgements", "link_scores"),
+    _change_log("mentions", "mentions"),
+    _change_log("mentions", "mentions", event="INSERT"),
     """
 CREATE TRIGGER boilerplate_changed AFTER UPDATE OF boilerplate ON judgements WHEN new.boilerplate != old.boilerplate
 BEGIN

@@ -6,6 +6,8 @@ from pathlib import Path, PurePath
 from typing import IO, TYPE_CHECKING, Any
 
 from kgcrawl.crawl.outcome import Outcome, Watcher
+from kgcrawl.mentions.model import Mention
+from kgcrawl.parse.document import Passage
 from kgcrawl.settings import Scoring, Settings
 from kgcrawl.store import history, pages
 from kgcrawl.store.record import Record
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from kgcrawl.export.publish import Published
     from kgcrawl.fetch.seeds import Seed
     from kgcrawl.rdf.values import Value
+    from kgcrawl.store.search import Hit
 
 
 def default_folder(ontology: str | Path) -> Path:
@@ -60,7 +63,7 @@ def check(ontology: str | Path, focus: str | Iterable[str] = (), *, hownet: str 
     """What a crawl would make of an ontology."""
     from kgcrawl.authoring.check import check
 
-    return check(ontology, [focus] if isinstance(focus, str) else list(focus), _source(hownet))
+    return check(ontology, _listed(focus), _source(hownet))
 
 
 def align(ontology: str | Path, out: str | Path | None = None, *, hownet: str | Path | None = None) -> "Alignment":
@@ -96,6 +99,34 @@ class Crawl:
         """A page's text, without boilerplate."""
         with Record(self.folder) as record:
             return pages.text_of(record, page.id)
+
+    def markdown(self, page: Page) -> str:
+        """The same text, with its headings, code, tables and links."""
+        with Record(self.folder) as record:
+            return pages.markdown_of(record, page.id)
+
+    def passages(self, page: Page) -> list[Passage]:
+        """The stretches of a page's text, by offset, each with the headings that it stands under."""
+        with Record(self.folder) as record:
+            return pages.passages_of(record, page.id)
+
+    def mentions(self, page: Page) -> list[Mention]:
+        """The places in a page's text that name a concept."""
+        with Record(self.folder) as record:
+            return pages.mentions_of(record, page.id)
+
+    def search(
+        self, words: str, concept: str | Iterable[str] = (), *, relevant: bool = False, top: int = 10
+    ) -> "list[Hit]":
+        """The pages that have all the words, best first. With `concept`, those that name it or one below it."""
+        from kgcrawl.ontology.scope import find_concepts
+        from kgcrawl.store.search import Filters, search
+
+        concepts = None
+        if names := _listed(concept):
+            ontology = self.topic.ontology
+            concepts = ontology.graph.subtrees(iri for name in names for iri in find_concepts(ontology, name))
+        return search(self.folder, words, Filters(concepts, relevant=relevant or None), top).hits
 
     def query(self, query: str | Path, values: "Mapping[str, Value] | None" = None) -> list[dict[str, Any]]:
         """Answer SPARQL text, a file or a named query, with some of its variables set."""
@@ -205,6 +236,10 @@ def _seeds(seeds: "str | Iterable[str | Seed]") -> "list[Seed]":
     return [
         parse_seed(seed) if isinstance(seed, str) else seed for seed in ([seeds] if isinstance(seeds, str) else seeds)
     ]
+
+
+def _listed(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def _source(hownet: str | Path | None) -> str | None:

@@ -15,6 +15,7 @@ from kgcrawl.cli.query import query
 from kgcrawl.cli.refresh import refresh
 from kgcrawl.cli.rescore import rescore
 from kgcrawl.cli.run import run
+from kgcrawl.cli.search import search
 from kgcrawl.cli.serve import serve
 from kgcrawl.cli.status import status
 from kgcrawl.cli.suggest import suggest
@@ -37,7 +38,23 @@ def kgcrawl(
     """Crawl the web for the topic of an OWL ontology, and query the result with SPARQL."""
 
 
-_COMMANDS = (demo, run, status, query, export, explain, check, align, rescore, suggest, refresh, serve, publish, train)
+_COMMANDS = (
+    demo,
+    run,
+    status,
+    search,
+    query,
+    export,
+    explain,
+    check,
+    align,
+    rescore,
+    suggest,
+    refresh,
+    serve,
+    publish,
+    train,
+)
 for command in _COMMANDS:
     app.command()(command)
 app.add_typer(hownet_app, name="hownet")

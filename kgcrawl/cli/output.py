@@ -28,11 +28,11 @@ def tell(message: object = "") -> None:
 
 
 def show_json(result: Any) -> None:
-    """Print a dataclass. JSON escapes the C0 controls itself; the other unprintable characters are escaped here."""
+    """Print dataclasses. JSON escapes the C0 controls itself; the other unprintable characters are escaped here."""
     import json
     from dataclasses import asdict
 
-    for line in json.dumps(asdict(result), ensure_ascii=sys.stdout.encoding != "utf-8", indent=2).split("\n"):
+    for line in json.dumps(result, default=asdict, ensure_ascii=sys.stdout.encoding != "utf-8", indent=2).split("\n"):
         print(_UNPRINTABLE.sub(lambda found: json.dumps(found[0])[1:-1].replace("\x7f", "\\u007f"), line))
 
 

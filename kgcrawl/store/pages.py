@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import zstandard
 
-from kgcrawl.mentions.model import Mention
+from kgcrawl.mentions.model import Mention, NamedConcept
 from kgcrawl.parse.document import Passage
 from kgcrawl.store.record import Record
-from kgcrawl.store.rows import NamedConcept, Page
+from kgcrawl.store.rows import Page
 
 NEVER_KEPT = ("gone", "needs-javascript", "bot-check", "soft-404", "maintenance", "other-language")
 

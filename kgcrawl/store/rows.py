@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from kgcrawl.mentions.model import NamedConcept
+
 
 class Run(NamedTuple):
     id: int
@@ -55,14 +57,6 @@ class Visit(NamedTuple):
     @property
     def grounds(self) -> str:
         return self.components
-
-
-class NamedConcept(NamedTuple):
-    """A concept that a page names: how much the page is about it, and the names used, with their counts."""
-
-    concept: str
-    score: float
-    terms: tuple[tuple[str, int], ...]
 
 
 class Judgement(NamedTuple):

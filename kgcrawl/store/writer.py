@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import zstandard
 
 from kgcrawl.fetch.response import Response
+from kgcrawl.mentions.model import PageMentions
 from kgcrawl.parse.document import Document
 from kgcrawl.store.pages import JUDGED_PAGES, KEPT
 from kgcrawl.store.record import Record
@@ -139,8 +140,18 @@ class Writer:
     def save_judgement(self, page: int, judged: Judgement) -> None:
         verdict = (judged.relevance, judged.relevant, judged.link_scores, judged.label, judged.probability)
         self._db.execute(_SAVE_JUDGEMENT, (page, *verdict, judged.boilerplate))
-        about = [named.concept for named in judged.concepts]
-        self._db.execute(_SAVE_MENTIONS, (page, _json(about), _json(judged.concepts), "[]"))
+        if not self._db.execute("SELECT 1 FROM mentions WHERE page = ?", (page,)).fetchone():
+            about = [named.concept for named in judged.concepts]
+            self._db.execute(_SAVE_MENTIONS, (page, _json(about), _json(judged.concepts), "[]"))
+
+    def save_mentions(self, page: int, found: PageMentions) -> None:
+        indexes = {named.concept: index for index, named in enumerate(found.concepts)}
+        places = [
+            (indexes[concept], start, end, individual) if individual else (indexes[concept], start, end)
+            for concept, start, end, individual in found.mentions
+        ]
+        self._db.execute(_SAVE_MENTIONS, (page, _json(found.about), _json(found.concepts), _json(places)))
+        self._db.execute("DELETE FROM pending_mentions WHERE page = ?", (page,))
 
     def add_mark(self, url_id: int, relevant: bool | None) -> None:
         """None clears the URL's mark."""

@@ -112,6 +112,11 @@ def simplify(chinese: str) -> str:
     return _converter("t2s")(_converter("tw2sp")(chinese))
 
 
+def simplified_character(character: str) -> str:
+    simplified = _converter("t2s")(character)
+    return simplified if len(simplified) == 1 else character
+
+
 @lru_cache(maxsize=1 << 16)
 def _cut(token: str) -> str:
     if token in _PUNCTUATION:

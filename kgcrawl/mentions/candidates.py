@@ -1,0 +1,142 @@
+"""The places in a line whose words are those of a name. Whether they have its sense is decided later."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from kgcrawl.mentions.forms import is_adjective, is_skipped, plain
+from kgcrawl.mentions.lexicon import Entry, Lexicon
+from kgcrawl.text.idf import idf
+from kgcrawl.text.words import BREAK, is_chinese, join, token_offsets, tokenise
+
+TECHNICAL_IDF = 7.0  # a word at least this rare has one meaning, and so have its adjective and its verb
+_LONGEST_SIDE = 4  # words on each side of "of", and after "and"
+_HYPHENS = "-‐‑"
+_SEPARATES = re.compile(r"[()\[\]{}<>=\t“”\"—–]| - ")
+_HYPHENATED = re.compile(r"\b(\w++)-(?=(\w+))")
+_SHOUTING = 4  # words in a row, all in capitals
+
+
+class Candidate(NamedTuple):
+    """A place that reads like a name."""
+
+    start: int
+    end: int
+    entries: list[Entry]
+    before: str  # the tokens on each side of it
+    after: str
+
+
+class _Line:
+    """A line's tokens as names are compared with them: without articles, and with abbreviations written out."""
+
+    def __init__(self, text: str, tokens: list[str], lexicon: Lexicon, long_forms: Mapping[str, list[str]]) -> None:
+        self.text = text
+        self.tokens: list[str] = []
+        self.spans: list[tuple[int, int]] = []
+        for token, (start, end) in zip(tokens, token_offsets(text), strict=True):
+            if long_forms and (long := long_forms.get(token)):
+                if text[start - 1 : start] not in ("(", "（"):  # there it only repeats the words before it
+                    self.tokens += long
+                    self.spans += [(start, end)] * len(long)
+            elif not is_skipped(token):
+                self.tokens.append(token)
+                self.spans.append((start, end))
+        self.keys = list(map(lexicon.key, self.tokens))
+        self._long_forms = long_forms
+
+    def token(self, index: int) -> str:
+        return self.tokens[index] if 0 <= index < len(self.tokens) else BREAK
+
+    def gap(self, index: int) -> str:
+        """What stands between a token and the next."""
+        return self.text[self.spans[index][1] : self.spans[index + 1][0]]
+
+    def runs_on(self, first: int, last: int) -> bool:
+        """Whether no bracket, dash or edge of a table's cell parts these tokens."""
+        gaps = "".join(map(self.gap, range(first, last)))
+        for short in self._long_forms if "(" in gaps else ():
+            gaps = gaps.replace(f"({short})", "")
+        return not _SEPARATES.search(gaps)
+
+
+def candidates(text: str, lexicon: Lexicon, long_forms: Mapping[str, list[str]]) -> Iterator[Candidate]:
+    """`text` is one line. `long_forms` has the tokens of each abbreviation that the page defines."""
+    tokens = tokenise(text).split()
+    joined = [first + second for first, second in _HYPHENATED.findall(text)] if "-" in text else []
+    if not any(map(lexicon.is_anchor, tokens + joined)) and long_forms.keys().isdisjoint(tokens):
+        return
+    line = _Line(text, tokens, lexicon, long_forms)
+    for key, indexes, tokens in _readings(line, lexicon):
+        first, last = min(indexes), max(indexes)
+        entries = _best([entry for entry in lexicon.entries[key] if _fits(entry, tokens, line, first)], tokens)
+        if entries and line.runs_on(first, last):
+            end = line.spans[last][1]
+            if is_chinese(key[-1]):  # the name may end inside its last word
+                end -= len(join([line.keys[index] for index in indexes])) - len(key)
+            yield Candidate(line.spans[first][0], end, entries, line.token(first - 1), line.token(last + 1))
+
+
+def _readings(line: _Line, lexicon: Lexicon) -> Iterator[tuple[str, list[int], list[str]]]:
+    """Each key that the line has, with the indexes and the tokens that give it."""
+    keys, tokens = line.keys, line.tokens
+    for index, word in enumerate(keys):
+        if word in lexicon.entries or lexicon.phrases.can_begin(word):
+            for key, end in lexicon.phrases.matches(keys, index):
+                yield key, list(range(index, end)), tokens[index:end]
+        if 0 < index < len(keys) - 1 and word in ("of", "and", "or") and keys[index - 1] in lexicon.words:
+            for indexes in _turned(keys, index) if word == "of" else _coordinated(keys, index, lexicon):
+                if (key := " ".join([keys[place] for place in indexes])) in lexicon.entries:
+                    yield key, indexes, [tokens[place] for place in indexes]
+    if any(hyphen in line.text for hyphen in _HYPHENS):
+        yield from _hyphenated(line, lexicon)
+
+
+def _turned(keys: list[str], of: int) -> Iterator[list[int]]:
+    """`a pool of threads` as `thread pool`."""
+    for first in range(max(0, of - _LONGEST_SIDE), of):
+        for end in range(of + 2, min(len(keys), of + 1 + _LONGEST_SIDE) + 1):
+            yield [*range(of + 1, end), *range(first, of)]
+
+
+def _coordinated(keys: list[str], conjunction: int, lexicon: Lexicon) -> Iterator[list[int]]:
+    """`thread and process pools` as `thread pool`, where the second is a name too."""
+    for end in range(conjunction + 3, min(len(keys), conjunction + 1 + _LONGEST_SIDE) + 1):
+        if " ".join(keys[conjunction + 1 : end]) in lexicon.entries:
+            yield [conjunction - 1, *range(conjunction + 2, end)]
+
+
+def _hyphenated(line: _Line, lexicon: Lexicon) -> Iterator[tuple[str, list[int], list[str]]]:
+    """`sub-process` as `subprocess`, alone or at the start of a name."""
+    for index in range(len(line.tokens) - 1):
+        if (gap := line.gap(index)) and gap in _HYPHENS:
+            joined, rest = line.tokens[index] + line.tokens[index + 1], slice(index + 2, index + 2 + _LONGEST_SIDE)
+            for key, end in lexicon.phrases.matches([lexicon.key(joined), *line.keys[rest]]):
+                yield key, list(range(index, index + end + 1)), [joined, *line.tokens[rest]][:end]
+
+
+def _fits(entry: Entry, tokens: list[str], line: _Line, first: int) -> bool:
+    """A stem says enough inside a phrase, but not alone: a compiler is not whatever is compiled."""
+    if len(entry.tokens) > 1 or len(tokens) > 1 or is_chinese(tokens[0]):
+        return all(name in tokens for name in entry.tokens if name.isupper() and name.lower() in ("a", "i", "it", "us"))
+    (name,), (token,) = entry.tokens, tokens
+    if name.isupper():
+        around = line.tokens[max(0, first - _SHOUTING + 1) : first + _SHOUTING]
+        shouted = len(around) >= _SHOUTING and all(word.isupper() for word in around if word.isalpha())
+        return token.removesuffix("s") == name and not (shouted and idf(name.lower()) < TECHNICAL_IDF)
+    if idf(plain(name)) >= TECHNICAL_IDF:
+        return plain(token) == plain(name) or is_adjective(token)
+    if entry.is_proper:
+        return token in (name, name.upper(), f"{name}s")
+    is_verb_form = token.lower().endswith("ed") and token.lower() != name.lower()
+    return plain(token) == plain(name) and not is_verb_form
+
+
+def _best(entries: list[Entry], tokens: list[str]) -> list[Entry]:
+    """Of the names with one key, those nearest to the text; and of those, each concept's best."""
+    if len(entries) < 2:
+        return entries
+    written = list(map(plain, tokens))
+    ranks = [(list(map(plain, entry.tokens)) != written, entry.source) for entry in entries]
+    best = min(ranks)
+    return list({entry[:2]: entry for entry, rank in zip(entries, ranks, strict=True) if rank == best}.values())

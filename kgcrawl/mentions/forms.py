@@ -1,0 +1,83 @@
+"""The forms in which people write a name: spellings, inflections, derived words, and labels turned round."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+from kgcrawl.text.words import BREAK, base_form
+
+_SHORTEST_STEM = 4
+_BRITISH = (
+    (re.compile(r"[ao]e(?=[a-z]{3})"), "e"),  # anaemia, oedema
+    (re.compile(r"(?<=[a-z]{3})our"), "or"),
+    (re.compile(r"(?<=[a-z]{3})is(?=e[dr]?$|ation$|ing$)"), "iz"),
+    (re.compile(r"(?<=[a-z]{2}[bt])re$"), "er"),
+)
+_PLURAL = re.compile(r"(?<=[a-z]{2}[^su])s$|(?<=[a-z]{2}(?:sh|ch|ss))es$|(?<=[a-z]{2}x)es$")
+_ADJECTIVE_ENDINGS = ("atous", "ical", "eous", "ial", "eal", "ous", "ary", "ic", "al", "ar")
+_NOUN_ENDINGS = ("ality", "arity", "ism", "ium", "ity", "ion", "ia", "is", "ae", "um", "us", "a", "e", "i", "y")
+_ENDINGS = sorted(_ADJECTIVE_ENDINGS + _NOUN_ENDINGS, key=len, reverse=True)
+_GREEK_STEM = re.compile(r"(?<=o)t$|(?<=pla)st$")  # necrotic and necrosis, plastic and -plasia
+
+_BRACKETED = re.compile(r"(?:^|(?<=\s)|(?<=[^\x00-\x7f]))(?:\([^()]*\)|\[[^\[\]]*\])|（[^（）]*）|【[^【】]*】")
+_INVERTED = re.compile(r"([^,]+), ([^,]+)(?:, ([^,]+))?")
+_A_LIST = re.compile(r"\b(?:and|or)\b|&")
+_INNER_HYPHEN = re.compile(r"(?<=[^\W\d_])[-‐‑](?=[^\W\d_])")
+
+
+@lru_cache(maxsize=1 << 17)
+def plain(token: str) -> str:
+    """A token's base form, in the singular, without accents and in American spelling."""
+    word = base_form(token)
+    if not word.isascii():
+        if word[0] > "\u024f":  # only Latin letters lose their marks
+            return word
+        word = "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
+    if word == token.lower() and not token.isupper():  # the dictionary may lack it
+        word = _PLURAL.sub("", word) if not word.endswith("is") else word
+    for pattern, american in _BRITISH:
+        word = pattern.sub(american, word)
+    return word
+
+
+@lru_cache(maxsize=1 << 17)
+def stem(token: str) -> str:
+    """What a noun shares with its adjective, as in patella and patellar, or abnormal and abnormality."""
+    word = plain(token)
+    if word.endswith(tuple(_ENDINGS)):
+        for ending in _ENDINGS:
+            if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
+                return _GREEK_STEM.sub("s", word.removesuffix(ending))
+    return word
+
+
+def is_adjective(token: str) -> bool:
+    return token.lower().endswith(_ADJECTIVE_ENDINGS)
+
+
+def is_skipped(token: str) -> bool:
+    """Whether a name is the same with it and without: the article, and the s of a possessive."""
+    return token in ("the", "The", "s")
+
+
+def spellings(name: str) -> list[str]:
+    """A label as it stands, and as running text would have it. `Gout [Finding]` is gout; `Cancer, lung` lung cancer."""
+    found = [name]
+    if (bare := " ".join(_BRACKETED.sub(" ", name).split())) and bare != name:
+        found.append(bare)
+    found += _uninverted(found[-1])
+    found += [joined for text in found if (joined := _INNER_HYPHEN.sub("", text)) != text]
+    return found
+
+
+def _uninverted(name: str) -> Iterator[str]:
+    if (parts := _INVERTED.fullmatch(name)) and not _A_LIST.search(name):
+        yield " ".join(filter(None, reversed(parts.groups())))
+        yield name.replace(",", "")
+
+
+def trimmed(tokens: list[str]) -> list[str]:
+    """Without punctuation at either end."""
+    inner = [index for index, token in enumerate(tokens) if token != BREAK]
+    return tokens[inner[0] : inner[-1] + 1] if inner else []

@@ -1,0 +1,206 @@
+"""Whether an everyday word, such as "lock" or 病毒, has the ontology's sense where a page uses it.
+
+The evidence is added as log-odds: how rare the word is, the other concepts named near it and on the page, and how well
+HowNet's sense for the concept fits the words around.
+"""
+
+import math
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+
+from kgcrawl.hownet.dictionary import HowNet, Sense
+from kgcrawl.hownet.disambiguation import Disambiguator
+from kgcrawl.mentions.candidates import TECHNICAL_IDF, Candidate
+from kgcrawl.mentions.forms import plain
+from kgcrawl.mentions.lexicon import CONFIDENT, Entry, Source
+from kgcrawl.text.idf import idf
+from kgcrawl.text.words import is_chinese, is_content, join, words
+from kgcrawl.topic.model import Topic
+
+_ONE_MEANING = 0.8  # the share of a word's use that the concept's sense has, for the word to need no context
+_ACRONYM_LETTERS = 3  # a shorter one stands for many things
+_NEAR = 200  # characters on each side
+_CHINESE_NEAR = 80
+_CONTEXTS = 3  # uses of a word on a page that the disambiguator reads
+_CONTEXT_REACH = 60  # characters on each side of each
+
+# Log-odds.
+_START = -2.4
+_FOR_RARITY = 0.45  # for each step of idf beyond _USUAL_IDF
+_USUAL_IDF = 4.5
+_FOR_NEAR_NAMES = 1.6
+_FOR_NAMES_ON_PAGE = 0.6
+_FOR_KIN = 1.0  # the page names the concept, or one below it, beyond doubt
+_FOR_CAPITALS = 1.0
+_FOR_SENSE = 0.6
+_MOST_FROM_SENSE = 1.5
+_DOUBTFUL_NAME = 0.35  # what another everyday word adds to the names around, where a sure name adds 1
+
+# A noun cannot stand here.
+_BEFORE_VERB = frozenset(
+    [
+        "to",
+        "can",
+        "could",
+        "will",
+        "would",
+        "shall",
+        "should",
+        "may",
+        "might",
+        "must",
+        "cannot",
+        "not",
+        "t",
+        "we",
+        "you",
+        "they",
+        "he",
+        "she",
+        "it",
+        "who",
+    ]
+)
+_AFTER_VERB = frozenset(
+    [
+        "a",
+        "an",
+        "its",
+        "their",
+        "his",
+        "her",
+        "your",
+        "our",
+        "them",
+        "him",
+        "it",
+        "this",
+        "these",
+        "those",
+        "all",
+        "any",
+        "each",
+        "every",
+    ]
+)
+_ARTICLE = re.compile(r" the\b")
+
+
+class SenseFilter:
+    """Keeps the candidates that name their concepts."""
+
+    def __init__(self, topic: Topic, hownet: HowNet | None) -> None:
+        self._topic, self._hownet = topic, hownet
+        self.is_everyday = cache(self._is_everyday)
+        self._lineage = cache(lambda iri: frozenset(topic.ontology.graph.with_ancestors([iri])))
+
+    def mentions(self, text: str, found: Sequence[Candidate]) -> list[Candidate]:
+        """`found` is in the order of the text."""
+        is_doubtful = [self.is_everyday(candidate.entries[0]) for candidate in found]
+        if not any(is_doubtful):
+            return list(found)
+        pairs = list(zip(found, is_doubtful, strict=True))
+        sure = [candidate for candidate, doubt in pairs if not doubt]
+        kin = frozenset().union(*{self._lineage(entry.concept) for candidate in sure for entry in candidate.entries})
+        on_page, starts = _support(pairs), [candidate.start for candidate in found]
+        by_sense = cache(lambda entry: self._by_sense(entry, text, found))
+
+        def names_it(candidate: Candidate) -> bool:
+            entry = candidate.entries[0]
+            reach = _CHINESE_NEAR if is_chinese(entry.tokens[0]) else _NEAR
+            near = pairs[bisect_left(starts, candidate.start - reach) : bisect_right(starts, candidate.end + reach)]
+            if longer := [other for other, _ in near if _is_inside(candidate, other)]:
+                # A main thread is a thread, but an event loop is no event.
+                return any(entry.concept in self._lineage(own.concept) for other in longer for own in other.entries)
+            if _is_no_noun(candidate, text):
+                return False
+            log_odds = (
+                _START
+                + _FOR_RARITY * (idf(_word(entry)) - _USUAL_IDF)
+                + _FOR_NEAR_NAMES * math.log1p(_beside(entry, _support(near)))
+                + _FOR_NAMES_ON_PAGE * math.log1p(_beside(entry, on_page))
+                + _FOR_KIN * (entry.concept in kin)
+                + _FOR_CAPITALS * entry.is_proper
+            )
+            # The disambiguator is slow, so it is asked only where it can decide.
+            return log_odds + (by_sense(entry) if abs(log_odds) < _MOST_FROM_SENSE else 0.0) > 0
+
+        return [candidate for candidate, doubt in pairs if not doubt or names_it(candidate)]
+
+    def _is_everyday(self, entry: Entry) -> bool:
+        word = _word(entry)
+        if len(entry.tokens) == 1 and entry.tokens[0].isupper():
+            return len(word) < _ACRONYM_LETTERS
+        if not is_chinese(word) and len(entry.tokens) > 1:
+            return False
+        if idf(word) >= TECHNICAL_IDF and entry.source is not Source.TRANSLATION:
+            return False
+        if not self._hownet or not (senses := self._own_senses(entry)):
+            return not (is_chinese(word) and len(word) > 2)
+        priors = self._disambiguator.priors(word)
+        return sum(priors[sense] for sense in senses) < _ONE_MEANING
+
+    def _own_senses(self, entry: Entry) -> list[Sense]:
+        """The word's senses that are the concept's, or have its sememes in another part of speech."""
+        chosen = [
+            sense
+            for sense in self._topic.senses.get(entry.concept, ())
+            if sense.whole and sense.confidence >= CONFIDENT
+        ]
+        senses = self._hownet.senses(_word(entry)) if self._hownet and not entry.individual else ()
+        return [sense for sense in senses if any(set(own.sememes) <= set(sense.sememes) for own in chosen)]
+
+    def _by_sense(self, entry: Entry, text: str, found: Sequence[Candidate]) -> float:
+        """One page uses a word in one sense, so a few of its uses speak for all."""
+        if not (senses := self._own_senses(entry)):
+            return 0.0
+        uses = [candidate for candidate in found if candidate.entries[0] == entry][:_CONTEXTS]
+        around = " ".join(text[max(0, use.start - _CONTEXT_REACH) : use.end + _CONTEXT_REACH] for use in uses)
+        scores = self._disambiguator.scores(_word(entry), None, filter(is_content, words(around)))
+        chance = min(max(sum(scores[sense] for sense in senses), 0.01), 0.99)
+        return max(-_MOST_FROM_SENSE, min(_MOST_FROM_SENSE, _FOR_SENSE * math.log(chance / (1 - chance))))
+
+    @cached_property
+    def _disambiguator(self) -> Disambiguator:
+        assert self._hownet
+        return Disambiguator(self._hownet)
+
+
+def _word(entry: Entry) -> str:
+    return join([plain(token).lower() for token in entry.tokens])
+
+
+def _support(found: Iterable[tuple[Candidate, bool]]) -> dict[str, float]:
+    """What each concept that is named here says for the others."""
+    support: dict[str, float] = {}
+    for candidate, is_doubtful in found:
+        concept = candidate.entries[0].concept
+        support[concept] = max(support.get(concept, 0.0), _DOUBTFUL_NAME if is_doubtful else 1.0)
+    return support
+
+
+def _beside(entry: Entry, support: dict[str, float]) -> float:
+    """A word is no evidence for itself."""
+    return max(0.0, sum(support.values()) - _DOUBTFUL_NAME)
+
+
+def _is_inside(inner: Candidate, outer: Candidate) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end and outer.end - outer.start > inner.end - inner.start
+
+
+def _is_no_noun(candidate: Candidate, text: str) -> bool:
+    """Whether it is used as a verb, or is a piece of an identifier."""
+    before, after = text[max(0, candidate.start - 1) : candidate.start], text[candidate.end : candidate.end + 5]
+    if "_" in (before, after[:1]):
+        return True
+    if candidate.entries[0].is_proper:
+        return False
+    follows_article = text[max(0, candidate.start - 4) : candidate.start].lower() == "the "
+    if follows_article:
+        return False
+    is_bare = not text[candidate.start : candidate.end].endswith("s")
+    return (
+        (is_bare and candidate.before in _BEFORE_VERB) or candidate.after in _AFTER_VERB or bool(_ARTICLE.match(after))
+    )

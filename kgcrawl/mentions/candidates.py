@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from kgcrawl.mentions.forms import is_adjective, is_skipped, plain
+from kgcrawl.mentions.forms import is_derived, is_skipped, plain, stem
 from kgcrawl.mentions.lexicon import Entry, Lexicon
 from kgcrawl.text.idf import idf
 from kgcrawl.text.words import BREAK, is_chinese, join, token_offsets, tokenise
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
 class _Line:
     """A line's tokens as names are compared with them: without articles, and with abbreviations written out."""
 
-    def __init__(self, text: str, tokens: list[str], lexicon: Lexicon, long_forms: Mapping[str, list[str]]) -> None:
+    def __init__(self, text: str, tokens: list[str], long_forms: Mapping[str, list[str]]) -> None:
         self.text = text
         self.tokens: list[str] = []
         self.spans: list[tuple[int, int]] = []
@@ -42,7 +42,7 @@ class _Line:
             elif not is_skipped(token):
                 self.tokens.append(token)
                 self.spans.append((start, end))
-        self.keys = list(map(lexicon.key, self.tokens))
+        self.keys = list(map(stem, self.tokens))
         self._long_forms = long_forms
 
     def token(self, index: int) -> str:
@@ -66,7 +66,7 @@ def candidates(text: str, lexicon: Lexicon, long_forms: Mapping[str, list[str]])
     joined = [first + second for first, second in _HYPHENATED.findall(text)] if "-" in text else []
     if not any(map(lexicon.is_anchor, tokens + joined)) and long_forms.keys().isdisjoint(tokens):
         return
-    line = _Line(text, tokens, lexicon, long_forms)
+    line = _Line(text, tokens, long_forms)
     for key, indexes, tokens in _readings(line, lexicon):
         first, last = min(indexes), max(indexes)
         entries = _best([entry for entry in lexicon.entries[key] if _fits(entry, tokens, line, first)], tokens)
@@ -84,7 +84,7 @@ def _readings(line: _Line, lexicon: Lexicon) -> Iterator[tuple[str, list[int], l
         if word in lexicon.entries or lexicon.phrases.can_begin(word):
             for key, end in lexicon.phrases.matches(keys, index):
                 yield key, list(range(index, end)), tokens[index:end]
-        if 0 < index < len(keys) - 1 and word in ("of", "and", "or") and keys[index - 1] in lexicon.words:
+        if 0 < index < len(keys) - 1 and word in ("of", "and", "or") and keys[index - 1] in lexicon.stems:
             for indexes in _turned(keys, index) if word == "of" else _coordinated(keys, index, lexicon):
                 if (key := " ".join([keys[place] for place in indexes])) in lexicon.entries:
                     yield key, indexes, [tokens[place] for place in indexes]
@@ -111,7 +111,7 @@ def _hyphenated(line: _Line, lexicon: Lexicon) -> Iterator[tuple[str, list[int],
     for index in range(len(line.tokens) - 1):
         if (gap := line.gap(index)) and gap in _HYPHENS:
             joined, rest = line.tokens[index] + line.tokens[index + 1], slice(index + 2, index + 2 + _LONGEST_SIDE)
-            for key, end in lexicon.phrases.matches([lexicon.key(joined), *line.keys[rest]]):
+            for key, end in lexicon.phrases.matches([stem(joined), *line.keys[rest]]):
                 yield key, list(range(index, index + end + 1)), [joined, *line.tokens[rest]][:end]
 
 
@@ -125,7 +125,7 @@ def _fits(entry: Entry, tokens: list[str], line: _Line, first: int) -> bool:
         shouted = len(around) >= _SHOUTING and all(word.isupper() for word in around if word.isalpha())
         return token.removesuffix("s") == name and not (shouted and idf(name.lower()) < TECHNICAL_IDF)
     if idf(plain(name)) >= TECHNICAL_IDF:
-        return plain(token) == plain(name) or is_adjective(token)
+        return plain(token) == plain(name) or is_derived(token, name)
     if entry.is_proper:
         return token in (name, name.upper(), f"{name}s")
     is_verb_form = token.lower().endswith("ed") and token.lower() != name.lower()
@@ -137,6 +137,6 @@ def _best(entries: list[Entry], tokens: list[str]) -> list[Entry]:
     if len(entries) < 2:
         return entries
     written = list(map(plain, tokens))
-    ranks = [(list(map(plain, entry.tokens)) != written, entry.source) for entry in entries]
+    ranks = [(list(map(plain, entry.tokens)) != written, bool(entry.qualifier), entry.source) for entry in entries]
     best = min(ranks)
     return list({entry[:2]: entry for entry, rank in zip(entries, ranks, strict=True) if rank == best}.values())

@@ -15,9 +15,10 @@ _BRITISH = (
     (re.compile(r"(?<=[a-z]{2}[bt])re$"), "er"),
 )
 _PLURAL = re.compile(r"(?<=[a-z]{2}[^su])s$|(?<=[a-z]{2}(?:sh|ch|ss))es$|(?<=[a-z]{2}x)es$")
-_ADJECTIVE_ENDINGS = ("atous", "ical", "eous", "ial", "eal", "ous", "ary", "ic", "al", "ar")
-_NOUN_ENDINGS = ("ality", "arity", "ism", "ium", "ity", "ion", "ia", "is", "ae", "um", "us", "a", "e", "i", "y")
+_ADJECTIVE_ENDINGS = ("atous", "ical", "eous", "ial", "eal", "ous", "ary", "oid", "ent", "ic", "al", "ar")
+_NOUN_ENDINGS = ("ality", "arity", "ence", "ism", "ium", "ity", "ion", "ia", "is", "ae", "um", "us", "a", "e", "i", "y")
 _ENDINGS = sorted(_ADJECTIVE_ENDINGS + _NOUN_ENDINGS, key=len, reverse=True)
+_LATIN_PLURALS = (("um", "a"), ("us", "i"), ("a", "ae"), ("is", "es"))
 _GREEK_STEM = re.compile(r"(?<=o)t$|(?<=pla)st$")  # necrotic and necrosis, plastic and -plasia
 
 _BRACKETED = re.compile(r"(?:^|(?<=\s)|(?<=[^\x00-\x7f]))(?:\([^()]*\)|\[[^\[\]]*\])|（[^（）]*）|【[^【】]*】")
@@ -52,8 +53,11 @@ def stem(token: str) -> str:
     return word
 
 
-def is_adjective(token: str) -> bool:
-    return token.lower().endswith(_ADJECTIVE_ENDINGS)
+def is_derived(token: str, noun: str) -> bool:
+    """Whether a token with a noun's stem is its adjective, or its Latin plural."""
+    word = token.lower()
+    is_plural = any(noun.endswith(one) and word.endswith(many) for one, many in _LATIN_PLURALS)
+    return is_plural or (word.endswith(_ADJECTIVE_ENDINGS) and noun[1:].islower())
 
 
 def is_skipped(token: str) -> bool:
@@ -61,14 +65,19 @@ def is_skipped(token: str) -> bool:
     return token in ("the", "The", "s")
 
 
-def spellings(name: str) -> list[str]:
-    """A label as it stands, and as running text would have it. `Gout [Finding]` is gout; `Cancer, lung` lung cancer."""
-    found = [name]
-    if (bare := " ".join(_BRACKETED.sub(" ", name).split())) and bare != name:
-        found.append(bare)
-    found += _uninverted(found[-1])
-    found += [joined for text in found if (joined := _INNER_HYPHEN.sub("", text)) != text]
-    return found
+def spellings(name: str) -> Iterator[tuple[str, str]]:
+    """A label as it stands, and as running text would have it, each with the words in brackets that it leaves out.
+
+    `Gout [Finding]` is gout, and `Cancer, lung` is lung cancer.
+    """
+    forms = {name: ""}
+    if bare := " ".join(_BRACKETED.sub(" ", name).split()):
+        qualifier = " ".join(_BRACKETED.findall(name))
+        forms |= dict.fromkeys([bare, *_uninverted(bare)], qualifier)
+    for text, qualifier in forms.items():
+        yield text, qualifier
+        if (joined := _INNER_HYPHEN.sub("", text)) != text:
+            yield joined, qualifier
 
 
 def _uninverted(name: str) -> Iterator[str]:

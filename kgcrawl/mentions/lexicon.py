@@ -1,10 +1,9 @@
 """Every name of an ontology's concepts and individuals, by the stems under which a text is searched for it."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
-from itertools import combinations
+from itertools import chain
 from typing import NamedTuple
 
 from kgcrawl.hownet.dictionary import HowNet
@@ -16,8 +15,6 @@ from kgcrawl.text.words import is_chinese, is_content, join, tokenise
 from kgcrawl.topic.model import Topic
 
 CONFIDENT = 0.6  # of a concept's HowNet sense, for its translations to name the concept
-_SWAPS_FOR_SYNONYMY = 3  # concepts whose names swap two words, for the words to mean the same in any name
-_LEAST_SWAPPED_SHARE = 0.5  # of the concepts whose names have the rarer word
 _REMEMBERED_TOKENS = 1 << 17
 
 
@@ -41,38 +38,29 @@ class Entry(NamedTuple):
     tokens: tuple[str, ...]  # as the ontology writes them
     source: Source
     is_proper: bool  # whether its capitals are part of it, as in Java
+    qualifier: str = ""  # what the label has in brackets, and this leaves out
 
 
 class Lexicon:
-    """The entries of a topic. A key is the stems of a name, with words that mean the same made one."""
+    """The entries of a topic. A key is the stems of a name, joined as a term."""
 
     def __init__(self, topic: Topic, hownet: HowNet | None) -> None:
-        entries = [*_entries(topic), *(_translations(topic, hownet) if hownet else ())]
-        stems = [[stem(token) for token in entry.tokens] for entry in entries]
-        self._same = _words_that_mean_the_same(entries, stems)
-        self.entries: dict[str, list[Entry]] = defaultdict(list)
-        self.words: set[str] = set()  # all that the keys have
-        self._anchors: set[str] = set()  # a word of each key: the longest, as likely to be the rarest
-        for entry, own in zip(entries, stems, strict=True):
-            keys = [self._same.get(word, word) for word in own]
-            self._anchors.add(max(keys, key=len))
-            self.words.update(keys)
-            for order in _word_orders(keys):
-                self.entries[join(order)].append(entry)
-        self.entries = dict(self.entries)
+        self.entries: dict[str, list[Entry]] = {}
+        self.stems: set[str] = set()  # all that the keys have
+        self._anchors: set[str] = set()  # a stem of each key: the longest, as likely to be the rarest
+        for entry in chain(_entries(topic), _translations(topic, hownet) if hownet else ()):
+            stems = list(map(stem, entry.tokens))
+            self.stems.update(stems)
+            self._anchors.add(max(stems, key=len))
+            for order in _word_orders(stems):
+                self.entries.setdefault(join(order), []).append(entry)
         self.phrases = PhraseIndex(self.entries, {key for key in self.entries if is_chinese(key[-1])})
-
-        self.key = lru_cache(_REMEMBERED_TOKENS)(self._key)
         self.is_anchor = lru_cache(_REMEMBERED_TOKENS)(self._is_anchor)
 
     def _is_anchor(self, token: str) -> bool:
         """Whether a name may be near. Most lines have no such token, and are read no further."""
-        key = self.key(token)
+        key = stem(token)
         return key in self._anchors or (is_chinese(key) and (key in self.entries or self.phrases.can_begin(key)))
-
-    def _key(self, token: str) -> str:
-        word = stem(token)
-        return self._same.get(word, word)
 
 
 def _entries(topic: Topic) -> Iterator[Entry]:
@@ -95,10 +83,10 @@ def _capitals_tell(concepts: Iterable[Concept]) -> bool:
 
 
 def _spelled(name: str, concept: str, individual: str | None, source: Source, capitals_tell: bool) -> Iterator[Entry]:
-    for spelling in spellings(name):
+    for spelling, qualifier in spellings(name):
         tokens = tuple(trimmed([token for token in tokenise(spelling).split() if not is_skipped(token)]))
         if _can_name(tokens):
-            yield Entry(concept, individual, tokens, source, capitals_tell and tokens[0][0].isupper())
+            yield Entry(concept, individual, tokens, source, capitals_tell and tokens[0][0].isupper(), qualifier)
 
 
 def _can_name(tokens: tuple[str, ...]) -> bool:
@@ -130,29 +118,3 @@ def _word_orders(keys: list[str]) -> Iterator[list[str]]:
         yield keys[cut + 1 :] + keys[:cut]
     elif len(keys) > 2 and keys[0] == "type":
         yield keys[2:] + keys[:2]
-
-
-def _words_that_mean_the_same(entries: list[Entry], stems: list[list[str]]) -> dict[str, str]:
-    """Pairs such as kidney and renal, which the ontology's synonyms swap again and again. Each gives the commoner."""
-    names: dict[str, set[tuple[str, ...]]] = defaultdict(set)
-    for entry, own in zip(entries, stems, strict=True):
-        if len(own) > 1 and entry.individual is None and entry.source <= Source.SYNONYM and own[0].isascii():
-            names[entry.concept].update(map(tuple, _word_orders(own)))
-    swaps = Counter(pair for own in names.values() for pair in _swaps(own))
-    uses = Counter(word for own in names.values() for word in set().union(*own))
-    same: dict[str, str] = {}
-    for pair, count in sorted(swaps.items(), key=lambda item: (-item[1], item[0])):
-        rare, common = sorted(pair, key=lambda word: (uses[word], word))
-        if count >= max(_SWAPS_FOR_SYNONYMY, _LEAST_SWAPPED_SHARE * uses[rare]):
-            same.setdefault(rare, common)
-    return {rare: same.get(common, common) for rare, common in same.items()}
-
-
-def _swaps(names: set[tuple[str, ...]]) -> set[tuple[str, str]]:
-    """The pairs of words by which two of a concept's names differ, where they differ by nothing else."""
-    fillers: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    for name in names if len(names) > 1 else ():
-        for place, word in enumerate(name):
-            if len(word) > 2 and is_content(word):
-                fillers[(*name[:place], "", *name[place + 1 :])].append(word)
-    return {pair for words in fillers.values() for pair in combinations(sorted(words), 2)}

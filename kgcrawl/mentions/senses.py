@@ -8,7 +8,7 @@ import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from kgcrawl.hownet.dictionary import HowNet, Sense
 from kgcrawl.hownet.disambiguation import Disambiguator
@@ -98,6 +98,7 @@ class SenseFilter:
 
     def mentions(self, text: str, found: Sequence[Candidate]) -> list[Candidate]:
         """`found` is in the order of the text."""
+        found = [chosen for candidate in found if (chosen := _by_qualifier(candidate, text))]
         is_doubtful = [self.is_everyday(candidate.entries[0]) for candidate in found]
         if not any(is_doubtful):
             return list(found)
@@ -118,7 +119,7 @@ class SenseFilter:
                 return False
             log_odds = (
                 _START
-                + _FOR_RARITY * (idf(_word(entry)) - _USUAL_IDF)
+                + _FOR_RARITY * (idf(_word(entry)) - _USUAL_IDF) * (not entry.tokens[0].isupper())
                 + _FOR_NEAR_NAMES * math.log1p(_beside(entry, _support(near)))
                 + _FOR_NAMES_ON_PAGE * math.log1p(_beside(entry, on_page))
                 + _FOR_KIN * (entry.concept in kin)
@@ -166,6 +167,21 @@ class SenseFilter:
     def _disambiguator(self) -> Disambiguator:
         assert self._hownet
         return Disambiguator(self._hownet)
+
+
+def _by_qualifier(candidate: Candidate, text: str) -> Candidate | None:
+    """Of `Java (island)` and `Java (language)`, the one whose brackets have the most words that the page has."""
+    if len({entry.qualifier for entry in candidate.entries}) == 1:
+        return candidate
+    page_words = _distinct_words(text)
+    shared = [len(page_words & _distinct_words(entry.qualifier)) for entry in candidate.entries]
+    best = [entry for entry, count in zip(candidate.entries, shared, strict=True) if count == max(shared)]
+    return candidate._replace(entries=best) if len(best) == 1 else None
+
+
+@lru_cache(maxsize=16)
+def _distinct_words(text: str) -> frozenset[str]:
+    return frozenset(filter(is_content, words(text)))
 
 
 def _word(entry: Entry) -> str:

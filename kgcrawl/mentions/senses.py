@@ -27,16 +27,18 @@ _CONTEXTS = 3  # uses of a word on a page that the disambiguator reads
 _CONTEXT_REACH = 60  # characters on each side of each
 
 # Log-odds.
-_START = -2.4
+_START = -1.9
 _FOR_RARITY = 0.45  # for each step of idf beyond _USUAL_IDF
 _USUAL_IDF = 4.5
-_FOR_NEAR_NAMES = 1.6
-_FOR_NAMES_ON_PAGE = 0.6
+_FOR_NEAR_NAMES = 1.4
+_FOR_NAMES_ON_PAGE = 1.1
 _FOR_KIN = 1.0  # the page names the concept, or one below it, beyond doubt
 _FOR_CAPITALS = 1.0
 _FOR_SENSE = 0.6
 _MOST_FROM_SENSE = 1.5
 _DOUBTFUL_NAME = 0.35  # what another everyday word adds to the names around, where a sure name adds 1
+_FAR_NAME = 0.15  # and a name from another field of a large ontology
+_FIELD_SIZE = 400  # concepts; the largest subtree that is taken for one field
 
 # A noun cannot stand here.
 _BEFORE_VERB = frozenset(
@@ -95,6 +97,8 @@ class SenseFilter:
         self._topic, self._hownet = topic, hownet
         self.is_everyday = cache(self._is_everyday)
         self._lineage = cache(lambda iri: frozenset(topic.ontology.graph.with_ancestors([iri])))
+        self._size = cache(lambda iri: len(topic.ontology.graph.subtrees([iri])))
+        self._fields = cache(lambda iri: {above for above in self._lineage(iri) if self._size(above) <= _FIELD_SIZE})
 
     def mentions(self, text: str, found: Sequence[Candidate]) -> list[Candidate]:
         """`found` is in the order of the text."""
@@ -106,6 +110,7 @@ class SenseFilter:
         sure = [candidate for candidate, doubt in pairs if not doubt]
         kin = frozenset().union(*{self._lineage(entry.concept) for candidate in sure for entry in candidate.entries})
         on_page, starts = _support(pairs), [candidate.start for candidate in found]
+        page_support = cache(lambda concept: self._support_for(concept, on_page))
         by_sense = cache(lambda entry: self._by_sense(entry, text, found))
 
         def names_it(candidate: Candidate) -> bool:
@@ -120,8 +125,8 @@ class SenseFilter:
             log_odds = (
                 _START
                 + _FOR_RARITY * (idf(_word(entry)) - _USUAL_IDF) * (not entry.tokens[0].isupper())
-                + _FOR_NEAR_NAMES * math.log1p(_beside(entry, _support(near)))
-                + _FOR_NAMES_ON_PAGE * math.log1p(_beside(entry, on_page))
+                + _FOR_NEAR_NAMES * math.log1p(self._support_for(entry.concept, _support(near)))
+                + _FOR_NAMES_ON_PAGE * math.log1p(page_support(entry.concept))
                 + _FOR_KIN * (entry.concept in kin)
                 + _FOR_CAPITALS * entry.is_proper
             )
@@ -129,6 +134,16 @@ class SenseFilter:
             return log_odds + (by_sense(entry) if abs(log_odds) < _MOST_FROM_SENSE else 0.0) > 0
 
         return [candidate for candidate, doubt in pairs if not doubt or names_it(candidate)]
+
+    def _support_for(self, concept: str, named: dict[str, float]) -> float:
+        """Some names of a large ontology are on every page, so there only the concept's own field counts in full."""
+        others = {other: support for other, support in named.items() if other != concept}
+        if len(self._topic.ontology.concepts) <= _FIELD_SIZE:
+            return sum(others.values())
+        fields = self._fields(concept)
+        return sum(
+            support * (_FAR_NAME if fields.isdisjoint(self._lineage(other)) else 1) for other, support in others.items()
+        )
 
     def _is_everyday(self, entry: Entry) -> bool:
         word = _word(entry)
@@ -195,11 +210,6 @@ def _support(found: Iterable[tuple[Candidate, bool]]) -> dict[str, float]:
         concept = candidate.entries[0].concept
         support[concept] = max(support.get(concept, 0.0), _DOUBTFUL_NAME if is_doubtful else 1.0)
     return support
-
-
-def _beside(entry: Entry, support: dict[str, float]) -> float:
-    """A word is no evidence for itself."""
-    return max(0.0, sum(support.values()) - _DOUBTFUL_NAME)
 
 
 def _is_inside(inner: Candidate, outer: Candidate) -> bool:

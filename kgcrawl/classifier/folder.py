@@ -20,8 +20,7 @@ from kgcrawl.fetch.limits import Limits
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Failure, Response
 from kgcrawl.fetch.urls import resolve
-from kgcrawl.parse.parser_pool import Outcome, ParserPool
-from kgcrawl.parse.workers import open_parser_pool
+from kgcrawl.parse.parser_pool import ParseResult, ParserPool, open_parser_pool
 from kgcrawl.text.words import BREAK
 
 MOST_CLASSES = 200
@@ -120,8 +119,8 @@ def _require_pages(classes: dict[str, Path], labels: list[int], skips: list[Skip
             raise ClassifierError(f"the class '{name}' {fault}; {cure}")
 
 
-def _analysed(files: list[Path], parsers: ParserPool) -> Iterator[Outcome]:
-    waiting: deque[Future[Outcome]] = deque()
+def _analysed(files: list[Path], parsers: ParserPool) -> Iterator[ParseResult]:
+    waiting: deque[Future[ParseResult]] = deque()
     for file in files:
         waiting.append(_submit(file, parsers))
         if len(waiting) > _AHEAD * parsers.capacity:
@@ -129,11 +128,11 @@ def _analysed(files: list[Path], parsers: ParserPool) -> Iterator[Outcome]:
     yield from (future.result() for future in waiting)
 
 
-def _submit(file: Path, parsers: ParserPool) -> Future[Outcome]:
+def _submit(file: Path, parsers: ParserPool) -> Future[ParseResult]:
     try:
         return parsers.submit(_response(file))
     except OSError as error:
-        failed: Future[Outcome] = Future()
+        failed: Future[ParseResult] = Future()
         failed.set_result(Failure(_NOWHERE, Reason.ANALYSIS_FAILED, error.strerror or str(error)))
         return failed
 
@@ -156,7 +155,7 @@ def _headers(file: Path, body: bytes) -> tuple[tuple[str, str], ...]:
     return ()
 
 
-def _example(file: Path, outcome: Outcome) -> Example | Skipped:
+def _example(file: Path, outcome: ParseResult) -> Example | Skipped:
     if isinstance(outcome, Failure):
         unsupported = outcome.reason is Reason.UNSUPPORTED_TYPE
         return Skipped(file, "it is not HTML, text or PDF" if unsupported else outcome.detail)

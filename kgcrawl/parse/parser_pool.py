@@ -1,23 +1,35 @@
-"""What the crawl sees of the workers that analyse its pages, wherever they run."""
+"""The workers that parse a crawl's pages, on this machine or on Dask. Importing this loads no parser."""
 
+import os
 from abc import ABC, abstractmethod
-from concurrent.futures import Future, InvalidStateError
-from contextlib import suppress
+from concurrent.futures import Future
+from functools import partial
 from typing import Self
 
 from kgcrawl.errors import CrawlError
+from kgcrawl.fetch.limits import Limits
+from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Failure, Response
-from kgcrawl.parse.document import Document
+from kgcrawl.parse.worker import ParseResult, parse_or_fail, prepare, timed_out
+from kgcrawl.processes.futures import abort, settle
 
-Outcome = Document | Failure
+__all__ = ["Outcome", "ParseResult", "ParserPool", "open_parser_pool"]
+
+Outcome = ParseResult
+
+_MOST_BY_DEFAULT = 8  # one coordinator cannot keep more busy, and each holds its own dictionaries
+_TRIES = 2  # the first worker may have been killed from outside
+_NICENESS = 2  # the process that feeds the workers goes first
 
 
 class ParserPool(ABC):
-    capacity: int  # how many pages are analysed at once
+    """Workers that turn responses into documents."""
+
+    capacity: int  # how many pages are parsed at once
 
     @abstractmethod
-    def submit(self, response: Response) -> Future[Outcome]:
-        """Never blocks, from any thread. The future raises CrawlError when no more pages can be analysed."""
+    def submit(self, response: Response) -> Future[ParseResult]:
+        """Never blocks, from any thread. The future raises CrawlError when no more pages can be parsed."""
 
     @abstractmethod
     def close(self) -> None:
@@ -30,14 +42,62 @@ class ParserPool(ABC):
         self.close()
 
 
-def settle(future: Future[Outcome], outcome: Outcome | CrawlError | None) -> None:
-    """Finish a future, unless its holder has cancelled it. None cancels it."""
-    with suppress(InvalidStateError):
-        if outcome is None:
-            future.cancel()
-        elif isinstance(outcome, CrawlError):
-            future.set_exception(outcome)
-        else:
-            future.set_result(outcome)
-    if future.cancelled():
-        future.set_running_or_notify_cancel()  # or else `wait` would not see it
+def open_parser_pool(workers: int | None, scheduler: str | None, limits: Limits) -> ParserPool:
+    """Processes on this machine, by default one for each core; or, given a scheduler's address, a Dask cluster."""
+    if scheduler is None:
+        return LocalParserPool(workers or min(_cores(), _MOST_BY_DEFAULT), limits)
+    try:
+        from kgcrawl.parse.cluster import Cluster
+    except ImportError as error:
+        raise CrawlError(f"--scheduler needs Dask ({error}); install it with: pip install 'kgcrawl[cluster]'") from None
+    return Cluster(scheduler, limits)
+
+
+class LocalParserPool(ParserPool):
+    """Worker processes on this machine. A page that hangs or kills its worker costs no other page."""
+
+    def __init__(self, workers: int, limits: Limits) -> None:
+        from kgcrawl.processes.pool import WorkerPool
+
+        self.capacity = workers
+        self._limits = limits
+        self._workers = WorkerPool(workers, prepare, _NICENESS)
+
+    def submit(self, response: Response) -> Future[ParseResult]:
+        future: Future[ParseResult] = Future()
+        self._try(response, future, _TRIES)
+        return future
+
+    def close(self) -> None:
+        self._workers.close()
+
+    def _try(self, response: Response, future: Future[ParseResult], tries: int) -> None:
+        attempt = self._workers.submit(parse_or_fail, response, self._limits, timeout=self._limits.analysis_seconds)
+        attempt.add_done_callback(partial(self._finish, response, future, tries - 1))
+
+    def _finish(
+        self, response: Response, future: Future[ParseResult], tries_left: int, attempt: Future[ParseResult]
+    ) -> None:
+        from kgcrawl.processes.pool import WorkerDied, WorkersUnavailable
+
+        if attempt.cancelled():
+            abort(future, None)
+            return
+        match error := attempt.exception():
+            case None:
+                settle(future, attempt.result())
+            case TimeoutError():
+                settle(future, timed_out(response, self._limits))
+            case WorkerDied() if tries_left:
+                self._try(response, future, tries_left)
+            case WorkerDied():
+                settle(future, Failure(response.url, Reason.ANALYSIS_FAILED, f"its worker died twice: {error}"))
+            case WorkersUnavailable():
+                cure = "free some memory, lower --workers, or reinstall kgcrawl"
+                abort(future, CrawlError(f"cannot start a process to parse pages ({error}); {cure}"))
+            case _:
+                abort(future, error)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

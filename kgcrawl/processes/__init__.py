@@ -1,1 +1,1 @@
-"""Processes of our own, and the messages between them."""
+"""Worker processes, for work that must be stopped at a deadline: parsing, reasoning and queries."""

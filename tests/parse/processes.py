@@ -20,7 +20,7 @@ def has_ended(process):
     return True
 
 
-def workers_of(parent, program="kgcrawl.parse.worker"):
+def workers_of(parent, program="loky.backend.popen_loky_posix"):
     found = []
     for child in parent.children(recursive=True):
         with suppress(psutil.NoSuchProcess):

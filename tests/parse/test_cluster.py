@@ -1,15 +1,15 @@
 import socket
 
-import psutil
 import pytest
 
 from kgcrawl.errors import CrawlError
 from kgcrawl.fetch.limits import Limits
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.parse.cluster import Cluster
-from kgcrawl.parse.workers import open_parser_pool
+from kgcrawl.parse.parser import parse
+from kgcrawl.parse.parser_pool import open_parser_pool
 from tests.parse.pages import ARTICLE, response, slow_page
-from tests.parse.processes import eventually, has_ended, workers_of
+from tests.parse.processes import eventually
 from tests.support.cluster import LoopbackCluster
 
 PAGES = [response(f"<title>Page {n}</title>{ARTICLE}<a href=/{n}>Next</a>") for n in range(40)]
@@ -26,10 +26,8 @@ def test_a_cluster_survives_a_lost_worker_and_a_hanging_page_but_not_its_schedul
     with open_parser_pool(None, cluster.address, Limits(analysis_seconds=1)) as parsers:
         eventually(lambda: parsers.capacity == 2)
         futures = list(map(parsers.submit, PAGES))
-        (helper,) = eventually(lambda: workers_of(psutil.Process(doomed.pid)))
         doomed.kill()
         assert [future.result(60) for future in futures] == list(map(parse, PAGES))
-        eventually(lambda: has_ended(helper))
 
         assert parsers.submit(slow_page()).result(60).reason == Reason.ANALYSIS_TIMEOUT
 

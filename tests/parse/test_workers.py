@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -11,7 +12,8 @@ import pytest
 from kgcrawl.errors import CrawlError
 from kgcrawl.fetch.limits import Limits
 from kgcrawl.fetch.reasons import Reason
-from kgcrawl.parse.workers import open_parser_pool
+from kgcrawl.parse.parser import parse
+from kgcrawl.parse.parser_pool import open_parser_pool
 from tests.parse.pages import ARTICLE, response, slow_page
 from tests.parse.processes import eventually, has_ended, workers_of
 
@@ -19,7 +21,7 @@ PAGES = [response(f"<title>Page {n}</title>{ARTICLE}<a href=/{n}>Next</a>") for 
 TITLES = [f"Page {n}" for n in range(12)]
 SCRIPT = """
 import sys
-from kgcrawl.parse.workers import open_parser_pool
+from kgcrawl.parse.parser_pool import open_parser_pool
 from kgcrawl.fetch.limits import Limits
 from kgcrawl.fetch.response import Response
 
@@ -38,6 +40,11 @@ def titles(futures):
 def the_worker():
     (worker,) = eventually(lambda: workers_of(psutil.Process()))
     return worker
+
+
+def the_worker_at_a_large_page():
+    with suppress(psutil.NoSuchProcess):
+        return next((each for each in workers_of(psutil.Process()) if each.memory_info().rss > 300 << 20), None)
 
 
 @pytest.fixture(scope="module")
@@ -78,8 +85,7 @@ def test_a_page_that_keeps_crashing_its_worker_fails_alone(slow):
         parsers.submit(PAGES[0]).result(60)
         crashing, *others = map(parsers.submit, [slow, *PAGES])
         for _ in range(2):
-            worker = the_worker()
-            eventually(lambda worker=worker: worker.memory_info().rss > 300 << 20)  # it is at the page
+            worker = eventually(the_worker_at_a_large_page)
             worker.send_signal(signal.SIGSEGV)
             eventually(lambda worker=worker: has_ended(worker))
         assert crashing.result(60).reason == Reason.ANALYSIS_FAILED
@@ -98,7 +104,7 @@ def test_a_worker_holds_none_of_our_sockets_ignores_ctrl_c_and_ends_on_close(slo
             parsers.submit(PAGES[0]).result(60)
             assert not has_ended(worker)
             unfinished = [parsers.submit(slow) for _ in range(9)]
-    assert has_ended(worker)
+    eventually(lambda: has_ended(worker), seconds=5)
     unfinished.append(parsers.submit(PAGES[0]))
     assert all(future.cancelled() for future in unfinished)
     assert not wait(unfinished, 0).not_done

@@ -48,7 +48,7 @@ _METADATA_NAMES = (".metadata", ".metadata.google.internal", ".metadata.goog", "
 
 
 @lru_cache(maxsize=4096)
-def privacy_of(ip: str) -> AddressScope:
+def scope_of(ip: str) -> AddressScope:
     """How private an IPv4 or IPv6 address is. Raises ValueError for anything else."""
     address = ip_address(ip)
     if isinstance(address, IPv6Address):
@@ -58,7 +58,7 @@ def privacy_of(ip: str) -> AddressScope:
     return _look_up(address)
 
 
-def privacy_by_name(host: str) -> AddressScope:
+def scope_by_name(host: str) -> AddressScope:
     """How private a name is that cannot be looked up, going by the endings reserved for local use."""
     name = "." + host.removesuffix(".")
     if name.endswith((".localhost", ".localhost.localdomain")):

@@ -1,55 +1,98 @@
 """Which bodies are worth downloading, and reading one within a limit."""
 
+from __future__ import annotations
+
+import gzip
+import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from kgcrawl.fetch.exchange import FetchError
 from kgcrawl.fetch.reasons import Reason
-from kgcrawl.fetch.reply import Reply
 from kgcrawl.fetch.response import media_type_of
 
-_CHUNK_BYTES = 256 * 1024
+if TYPE_CHECKING:
+    import requests
+
+_CHUNK_BYTES = 64 * 1024
 _SNIFFED_BYTES = 1024
 _GZIP_MAGIC = b"\x1f\x8b"
-_GZIP_MEMBERS = 64
+_ZIP_MAGIC = b"PK\x03\x04"
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS
 
 _READABLE = frozenset(
     f"application/{name}"
-    for name in ("pdf", "x-pdf", "xml", "xhtml+xml", "vnd.wap.xhtml+xml", "rss+xml", "x-rss+xml", "atom+xml", "rdf+xml")
-) | {"application/vnd.openxmlformats-officedocument.wordprocessingml.document"}
+    for name in (
+        *("pdf", "x-pdf", "vnd.openxmlformats-officedocument.wordprocessingml.document"),
+        *("xml", "xhtml+xml", "vnd.wap.xhtml+xml", "rss+xml", "x-rss+xml", "atom+xml", "rdf+xml"),
+    )
+)
 _TEXT_WITHOUT_PROSE = frozenset({"text/css", "text/javascript", "text/ecmascript", "text/event-stream"})
-# Servers give these to PDFs and sitemaps as well as to anything else; the first bytes tell.
-_VAGUE = ("octet-stream", "download", "/unknown", "gzip", "/x-gunzip")
+# Servers give these to documents and sitemaps as well as to anything else; the first bytes tell.
+_VAGUE = ("octet-stream", "download", "/unknown", "gzip", "/x-gunzip", "/zip", "/msword")
+_SITEMAP_START = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]|\A(?:\xef\xbb\xbf)?\s*https?://\S+\r?\n")
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
-    """What a caller wants of a body."""
+class BodyLimit:
+    """How much of a body a caller takes, counted after decompression."""
 
-    size: int  # after decompression
+    size: int
+    sitemap_size: int = 0  # in place of `size`, for a body that begins like a sitemap
     any_type: bool = False
     cut: bool = False  # take the start of a longer body, rather than refuse it
 
 
-def read_body(reply: Reply, url: str, wanted: Wanted) -> bytes:
-    """The decompressed body. At no time is much more than `wanted.size` held, compressed or not."""
-    media_type = media_type_of(next(iter(reply.values("content-type")), None))
-    doubtful = not wanted.any_type and not _is_readable(media_type)
+def read_body(reply: requests.Response, limit: BodyLimit) -> bytes:
+    """The decompressed body. At no time is much more than the limit held, compressed or not."""
+    media_type = media_type_of(reply.headers.get("content-type"))
+    doubtful = not limit.any_type and not _is_readable(media_type)
     if doubtful and not media_type.endswith(_VAGUE):
         raise _unsupported(media_type)
-    if (reply.length or 0) > wanted.size and not wanted.cut:
-        raise _too_large(wanted)
-    coding = _coding(reply)
-    start = _read(reply, _SNIFFED_BYTES) if doubtful else b""
-    if doubtful and not _looks_readable(_decoded(start, coding, _SNIFFED_BYTES, whole=False), url):
+    stated = 0 if limit.cut else reply.raw.length_remaining or 0
+    if stated > max(limit.size, limit.sitemap_size):
+        raise _too_large(limit.size)
+
+    chunks = _chunks(reply)
+    body = bytearray()
+    _read_beyond(min(_SNIFFED_BYTES, limit.size), body, chunks)
+    start = bytes(body[:_SNIFFED_BYTES])
+    if doubtful and not _looks_readable(start, reply):
         raise _unsupported(media_type)
-    sent = start + _read(reply, wanted.size + 1 - len(start))
-    if len(sent) > wanted.size and not wanted.cut:
-        raise _too_large(wanted)
-    body = _decoded(sent, coding, wanted.size + 1, whole=len(sent) <= wanted.size)
-    if len(body) > wanted.size and not wanted.cut:
-        raise _too_large(wanted)
-    return body[: wanted.size]
+    size = limit.sitemap_size if limit.sitemap_size and _SITEMAP_START.search(start) else limit.size
+    if stated > size:
+        raise _too_large(size)
+
+    _read_beyond(size, body, chunks)
+    if len(body) > size and not limit.cut:
+        raise _too_large(size)
+    del body[size:]
+    return bytes(body)
+
+
+def _read_beyond(size: int, body: bytearray, chunks: Iterator[bytes]) -> None:
+    while len(body) <= size and (chunk := next(chunks, None)) is not None:
+        body += chunk
+
+
+def _chunks(reply: requests.Response) -> Iterator[bytes]:
+    ends_by_closing = reply.raw.length_remaining is None and not reply.raw.chunked
+    if ends_by_closing and reply.headers.get("content-encoding", "").lower() == "gzip":
+        return _gzip_to_its_end(reply)
+    return reply.iter_content(_CHUNK_BYTES)
+
+
+def _gzip_to_its_end(reply: requests.Response) -> Iterator[bytes]:
+    """Only gzip's own end shows that such a body is whole, and urllib3 does not look for it."""
+    with gzip.GzipFile(fileobj=reply.raw) as stream:
+        try:
+            while chunk := stream.read1(_CHUNK_BYTES):
+                yield chunk
+        except gzip.BadGzipFile as error:
+            if not stream.tell():  # later, it is what some servers append, and browsers ignore
+                raise zlib.error from error
 
 
 def _is_readable(media_type: str) -> bool:
@@ -58,57 +101,20 @@ def _is_readable(media_type: str) -> bool:
     return media_type in _READABLE or "/" not in media_type or media_type == "*/*"
 
 
-def _looks_readable(start: bytes, url: str) -> bool:
+def _looks_readable(start: bytes, reply: requests.Response) -> bool:
+    """Whether a body of a vague type may be a document. The parser, which sees all of it, has the last word."""
+    path = reply.url.partition("?")[0].lower()
+    if start.startswith(_ZIP_MAGIC):
+        return path.endswith(".docx") or ".docx" in reply.headers.get("content-disposition", "").lower()
     if start.startswith(_GZIP_MAGIC):  # a sitemap, or any archive
-        start = _inflate(start, _SNIFFED_BYTES, whole=False)
-    elif url.partition("?")[0].lower().endswith(".txt"):
+        start = zlib.decompressobj(_GZIP_WINDOW).decompress(start, _SNIFFED_BYTES)
+    elif path.endswith(".txt"):
         return b"\0" not in start
     return start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<", b"%PDF-", b"http://", b"https://"))
 
 
-def _read(reply: Reply, size: int) -> bytes:
-    chunks = []
-    while size > 0 and (chunk := reply.take(min(size, _CHUNK_BYTES))):
-        chunks.append(chunk)
-        size -= len(chunk)
-    return b"".join(chunks)
-
-
-def _coding(reply: Reply) -> str | None:
-    """Like a browser, ignore nonsense such as `Content-Encoding: utf-8`."""
-    named = reply.listed("content-encoding")
-    codings = [coding for coding in named if coding in ("gzip", "x-gzip", "deflate")]
-    if len(codings) > 1 or "br" in named or "zstd" in named:
-        raise FetchError(Reason.BAD_RESPONSE, "the body is compressed in a way that was not asked for")
-    return codings[0] if codings else None
-
-
-def _decoded(data: bytes, coding: str | None, size: int, whole: bool) -> bytes:
-    # Some servers name gzip and send plain text.
-    compressed = data and coding and (coding == "deflate" or data.startswith(_GZIP_MAGIC))
-    return _inflate(data, size, whole) if compressed else data
-
-
-def _inflate(data: bytes, size: int, whole: bool) -> bytes:
-    """At most `size` bytes. A stream that stops short is noticed."""
-    inflated = b""
-    for _ in range(_GZIP_MEMBERS):
-        has_header = data.startswith(_GZIP_MAGIC) or (data[0] & 0x0F == 8 and int.from_bytes(data[:2]) % 31 == 0)
-        stream = zlib.decompressobj(32 + zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
-        try:
-            inflated += stream.decompress(data, size - len(inflated))
-        except zlib.error as error:
-            raise FetchError(Reason.BAD_RESPONSE, "the compressed body is corrupt") from error
-        if whole and not stream.eof and len(inflated) < size:
-            raise FetchError(Reason.CONNECTION_FAILED, "the compressed body broke off", retry=True)
-        data = stream.unused_data
-        if len(inflated) >= size or not data.startswith(_GZIP_MAGIC):
-            return inflated
-    raise FetchError(Reason.BAD_RESPONSE, f"the compressed body has over {_GZIP_MEMBERS} parts")
-
-
-def _too_large(wanted: Wanted) -> FetchError:
-    return FetchError(Reason.TOO_LARGE, f"the body is over the limit of {wanted.size:,} bytes")
+def _too_large(size: int) -> FetchError:
+    return FetchError(Reason.TOO_LARGE, f"the body is over the limit of {size:,} bytes")
 
 
 def _unsupported(media_type: str) -> FetchError:

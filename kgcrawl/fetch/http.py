@@ -1,35 +1,46 @@
-"""One request: it never raises, never follows a redirect, and ends within the limits."""
+"""The fetcher that speaks HTTP, through requests."""
 
 import re
+import threading
 import time
-from collections.abc import Mapping
-from http.client import HTTPException
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
 from typing import Self
 
+import requests
+from requests.cookies import RequestsCookieJar, extract_cookies_to_jar, get_cookie_header
+from requests.utils import DEFAULT_ACCEPT_ENCODING
+
+from kgcrawl.fetch.adapter import GuardedAdapter, GuardedRequest
 from kgcrawl.fetch.addresses import AddressScope
 from kgcrawl.fetch.agent import basic_login, user_agent_for
-from kgcrawl.fetch.body import Wanted, read_body
-from kgcrawl.fetch.cookies import Cookies
-from kgcrawl.fetch.exchange import Exchange, FetchError, Watchdog
-from kgcrawl.fetch.failures import failure_for
+from kgcrawl.fetch.body import BodyLimit, read_body
+from kgcrawl.fetch.connections import HEAD_BYTES
+from kgcrawl.fetch.exchange import Exchange, FetchError
+from kgcrawl.fetch.failures import explained
 from kgcrawl.fetch.limits import Limits
 from kgcrawl.fetch.reasons import Reason
-from kgcrawl.fetch.reply import Reply
 from kgcrawl.fetch.response import Failure, Response
-from kgcrawl.fetch.transport import Transport
-from kgcrawl.fetch.urls import origin
+from kgcrawl.fetch.urls import host, origin, without_route
+
+COOKIE_HOSTS = 2048
+COOKIES_PER_HOST = 50
+COOKIE_BYTES = 6000  # for one host; servers refuse a header of over 8 KB
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
-_SENDABLE = re.compile(r'https?://[^/?#@\\\x00-\x20\x7f-\U0010ffff]+(?:/[!"$-~]*)?')
-_ERROR_BODY = Wanted(64 * 1024, any_type=True, cut=True)
-# Cookies are secrets, and the others describe the body as it was sent, not as it is kept.
-_HEADERS_LEFT_OUT = frozenset({"set-cookie", "set-cookie2", "content-encoding", "content-length", "transfer-encoding"})
+_SENDABLE_URL = re.compile(r'https?://[^/?#@\\\x00-\x20\x7f-\U0010ffff]+(?:/[!"$-~]*)?')
+_LINE_BREAK = re.compile("[\0\r\n]")
+_SECRET_HEADERS = frozenset({"set-cookie", "set-cookie2"})
+_ERROR_BODY = BodyLimit(64 * 1024, any_type=True, cut=True)
+_FRAMING_FACTOR = 2  # a body sent in tiny chunks is longer on the wire
 
 
 class HttpFetcher:
-    """Fetches URLs as `resolve` gives them, from any number of threads.
+    """A Fetcher for URLs as `resolve` gives them.
 
-    `credentials` maps an origin to the user and password that are sent to it, and to no other.
+    `credentials` maps an origin to the user and password that are sent to it, and to no other. `per_host` is how many
+    connections to one host are kept alive.
     """
 
     def __init__(
@@ -44,27 +55,65 @@ class HttpFetcher:
         self._usual_headers = {
             "User-Agent": self.user_agent.encode().decode("latin-1"),
             "Accept": _ACCEPT,
-            "Accept-Encoding": "gzip, deflate",
+            "Accept-Encoding": DEFAULT_ACCEPT_ENCODING,
         }
         self._authorizations = {where: basic_login(*login) for where, login in (credentials or {}).items()}
-        self._cookies = Cookies()
-        self._transport = Transport(self.limits)
-        self._watchdog = Watchdog(self.limits.response_seconds)
+        self._cookies = _Cookies()
+        self._adapter = GuardedAdapter(self.limits.connect_seconds, per_host)
+        self._closed = threading.Event()
 
-    def fetch(
-        self, url: str, max_scope: AddressScope, headers: Mapping[str, str] | None = None, any_type: bool = False
+    def fetch(self, url: str, max_scope: AddressScope, headers: Mapping[str, str] | None = None) -> Response | Failure:
+        """Get a page, document, feed or sitemap. A body of another type is not downloaded."""
+        return self.request(url, max_scope, BodyLimit(self.limits.response_bytes, self.limits.sitemap_bytes), headers)
+
+    def request(
+        self,
+        url: str,
+        max_scope: AddressScope,
+        limit: BodyLimit,
+        headers: Mapping[str, str] | None = None,
+        method: str = "GET",
+        data: bytes | None = None,
     ) -> Response | Failure:
-        """`max_scope` is the most private address allowed. A response of any status is a Response."""
-        return self._fetch(url, max_scope, headers or {}, Wanted(self.limits.response_bytes, any_type))
+        """Like `fetch`, for any method and any body."""
+        size = max(limit.size, limit.sitemap_size)
+        try:
+            with self.stream(url, max_scope, size, headers, method, data) as (reply, exchange):
+                body = read_body(reply, limit) if 200 <= reply.status_code < 300 else _error_body(reply)
+        except FetchError as error:
+            return Failure(url, error.reason, error.detail, error.retry, local=error.local)
+        kept = tuple(header for header in reply.raw.headers.iteritems() if header[0].lower() not in _SECRET_HEADERS)
+        return Response(url, reply.status_code, kept, body, time.time(), exchange.address_scope)
 
-    def fetch_start(self, url: str, max_scope: AddressScope, size: int) -> Response | Failure:
-        """Like `fetch`, for the first `size` bytes of a body of any type and length."""
-        return self._fetch(url, max_scope, {}, Wanted(size, any_type=True, cut=True))
+    @contextmanager
+    def stream(
+        self,
+        url: str,
+        max_scope: AddressScope,
+        size: int,
+        headers: Mapping[str, str] | None = None,
+        method: str = "GET",
+        data: bytes | None = None,
+    ) -> Iterator[tuple[requests.Response, Exchange]]:
+        """An answer whose body, of up to `size` bytes, is yet to be read. Whatever goes wrong is a FetchError."""
+        sent_url = without_route(url)
+        if not _SENDABLE_URL.fullmatch(sent_url):
+            raise FetchError(Reason.UNSUPPORTED_SCHEME, "not a valid http or https URL")
+        max_bytes = _FRAMING_FACTOR * (size + HEAD_BYTES)
+        exchange = Exchange(sent_url, max_scope, self.limits.response_seconds, max_bytes, self._closed)
+        try:
+            request = GuardedRequest(exchange, method, self._headers(sent_url, headers or {}), data)
+            self._cookies.add_to(request)
+            with self._adapter.send(request) as reply:
+                self._cookies.take_from(reply, request)
+                yield reply, exchange
+        except Exception as error:
+            raise self._fetch_error(exchange, error) from error
 
     def close(self) -> None:
-        """End the requests in flight at once. They, and any later ones, give a Failure that may be retried."""
-        self._watchdog.close()
-        self._transport.close()
+        """End the requests in flight. They, and any later ones, give a Failure that may be retried."""
+        self._closed.set()
+        self._adapter.close()
 
     def __enter__(self) -> Self:
         return self
@@ -72,49 +121,66 @@ class HttpFetcher:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _fetch(
-        self, url: str, max_scope: AddressScope, headers: Mapping[str, str], wanted: Wanted
-    ) -> Response | Failure:
-        if not _SENDABLE.fullmatch(url):
-            return Failure(url, Reason.UNSUPPORTED_SCHEME, "not a valid http or https URL")
-        exchange = self._watchdog.begin(url, max_scope)
-        try:
-            with self._transport.request(exchange, self._headers(url, headers)) as reply:
-                self._cookies.take(url, reply.values("set-cookie"))
-                body = _body(reply, exchange, wanted)
-            kept = tuple([header for header in reply.fields if header[0].lower() not in _HEADERS_LEFT_OUT])
-            return Response(url, reply.status, kept, body, time.time(), exchange.address_scope)
-        except Exception as error:
-            return self._failure(exchange, error)
-        finally:
-            self._watchdog.end(exchange)
-
     def _headers(self, url: str, extra: Mapping[str, str]) -> dict[str, str]:
         where = origin(url)
-        headers = {"Host": where.partition("://")[2], **self._usual_headers, **extra}
+        headers = {"Host": where.partition("://")[2], **self._usual_headers}
+        headers |= {name: _LINE_BREAK.sub(" ", value) for name, value in extra.items()}
         if authorization := self._authorizations.get(where):
             headers["Authorization"] = authorization
-        if cookies := self._cookies.header_for(url):
-            headers["Cookie"] = cookies
         return headers
 
-    def _failure(self, exchange: Exchange, error: Exception) -> Failure:
-        if self._watchdog.closed:
-            return Failure(exchange.url, Reason.CONNECTION_FAILED, "the crawl was stopping", retry=True)
+    def _fetch_error(self, exchange: Exchange, error: Exception) -> FetchError:
+        if self._closed.is_set():
+            return FetchError(Reason.CONNECTION_FAILED, "the crawl was stopping", retry=True)
+        if exchange.slept:
+            return FetchError(Reason.CONNECTION_FAILED, "this machine was asleep", local=True)
         if exchange.is_over:
             # Silence may pass; a server that drips will drip again.
-            detail = f"no whole response within the limit of {self.limits.response_seconds:g} seconds"
-            return Failure(exchange.url, Reason.TOO_SLOW, detail, retry=not exchange.answered)
-        return failure_for(exchange.url, error)
+            detail = f"no whole response within the limit of {exchange.seconds:g} seconds"
+            return FetchError(Reason.TOO_SLOW, detail, retry=not exchange.received)
+        fault = explained(error)
+        if fault.local:
+            self._adapter.close()  # the kept connections are dead, or hold the file descriptors that are lacking
+        return fault
 
 
-def _body(reply: Reply, exchange: Exchange, wanted: Wanted) -> bytes:
-    if 200 <= reply.status < 300:
-        body = read_body(reply, exchange.url, wanted)
-        exchange.check()  # an abort looks like the end of a body that has no stated length
-        return body
+def _error_body(reply: requests.Response) -> bytes:
     try:
-        return read_body(reply, exchange.url, _ERROR_BODY)
-    except (FetchError, HTTPException, OSError):
-        reply.will_close = True
-        return b""  # the status is the answer
+        return read_body(reply, _ERROR_BODY)
+    except Exception:
+        return b""  # the status is the answer, however its body ends
+
+
+class _Cookies:
+    """Cookies, kept in memory for each host apart. Some sites redirect for ever until theirs comes back.
+
+    A session's one jar would grow with every host, and be searched whole for every request.
+    """
+
+    def __init__(self) -> None:
+        self._jar_of = lru_cache(COOKIE_HOSTS)(lambda name: RequestsCookieJar())
+        self._lock = threading.Lock()
+
+    def add_to(self, request: GuardedRequest) -> None:
+        jar = self._jar_of(host(request.exchange.url))
+        with self._lock:
+            if jar and (cookies := get_cookie_header(jar, request)):
+                request.headers["Cookie"] = cookies
+
+    def take_from(self, reply: requests.Response, request: GuardedRequest) -> None:
+        if "set-cookie" not in reply.headers:
+            return
+        jar = self._jar_of(host(request.exchange.url))
+        with self._lock:
+            extract_cookies_to_jar(jar, request, reply.raw)
+            if _is_overfull(jar):  # start again with the newest
+                jar.clear()
+                jar.update(reply.cookies)
+            while _is_overfull(jar):
+                first = next(iter(jar))
+                jar.clear(first.domain, first.path, first.name)
+
+
+def _is_overfull(jar: RequestsCookieJar) -> bool:
+    sizes = [len(cookie.name) + len(cookie.value or "") + len(cookie.path) for cookie in jar]
+    return len(sizes) > COOKIES_PER_HOST or sum(sizes) > COOKIE_BYTES

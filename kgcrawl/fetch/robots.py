@@ -9,6 +9,7 @@ from w3lib.encoding import read_bom
 
 from kgcrawl.fetch.addresses import AddressScope
 from kgcrawl.fetch.agent import robot_names
+from kgcrawl.fetch.body import BodyLimit
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Failure, Response
 from kgcrawl.fetch.urls import resolve
@@ -45,7 +46,7 @@ def fetch_robots(fetcher: "HttpFetcher", origin: str, max_scope: AddressScope) -
     """A Failure means that nothing on the origin may be fetched, for now (`retry`) or at all."""
     first = url = f"{origin}/robots.txt"
     for hop in range(1 + ROBOTS_REDIRECTS):
-        answer = fetcher.fetch_start(url, max_scope, ROBOTS_BYTES + 1)
+        answer = fetcher.request(url, max_scope, BodyLimit(ROBOTS_BYTES + 1, any_type=True, cut=True))
         if isinstance(answer, Failure):
             return answer if hop == 0 and answer.reason in _HOST_FAULTS else _unreachable(first, answer)
         target = answer.redirect

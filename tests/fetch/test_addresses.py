@@ -1,6 +1,6 @@
 import pytest
 
-from kgcrawl.fetch.addresses import AddressScope, privacy_by_name, privacy_of
+from kgcrawl.fetch.addresses import AddressScope, scope_by_name, scope_of
 from kgcrawl.fetch.reasons import Reason
 from tests.support.site import Site
 
@@ -16,8 +16,8 @@ ADDRESSES = {
 
 
 @pytest.mark.parametrize("address_scope", AddressScope)
-def test_privacy_of_addresses(address_scope):
-    assert {ip: privacy_of(ip) for ip in ADDRESSES[address_scope].split()} == dict.fromkeys(
+def test_scope_of_addresses(address_scope):
+    assert {ip: scope_of(ip) for ip in ADDRESSES[address_scope].split()} == dict.fromkeys(
         ADDRESSES[address_scope].split(), address_scope
     )
 
@@ -33,7 +33,7 @@ def test_no_page_leads_to_a_link_local_address():
 
 def test_names_that_cannot_be_looked_up_are_judged_by_their_form():
     found = [
-        privacy_by_name(name) for name in ("a.test", "wiki", "nas.local.", "x.localhost", "metadata.google.internal")
+        scope_by_name(name) for name in ("a.test", "wiki", "nas.local.", "x.localhost", "metadata.google.internal")
     ]
     assert found == [
         AddressScope.PUBLIC,

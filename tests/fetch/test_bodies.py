@@ -6,7 +6,9 @@ import sys
 import tracemalloc
 import zlib
 
+import brotli
 import pytest
+import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,9 +24,9 @@ TEXT = "<p>软件 and more</p>".encode() * 200
 GZIPPED = gzip.compress(TEXT)
 
 
-def fetch(answer, path="/", any_type=False, **limits):
+def fetch(answer, path="/", **limits):
     with Site(fallback=answer) as site, HttpFetcher(limits=Limits(**limits)) as fetcher:
-        return fetcher.fetch(site.url(path), AddressScope.LOOPBACK, any_type=any_type)
+        return fetcher.fetch(site.url(path), AddressScope.LOOPBACK)
 
 
 def raw(start, repeated=b"", pause=0.0):
@@ -42,16 +44,18 @@ def raw(start, repeated=b"", pause=0.0):
         ("gzip", GZIPPED),
         ("gzip", GZIPPED + b"\n<!-- served in 3 ms -->"),
         ("gzip", gzip.compress(TEXT[:9]) + gzip.compress(TEXT[9:])),
-        ("gzip", TEXT),
+        ("br", brotli.compress(TEXT)),
+        ("zstd", zstandard.compress(TEXT)),
         ("deflate", zlib.compress(TEXT)),
         ("deflate", zlib.compress(TEXT)[2:-4]),
         ("utf-8", TEXT),
     ],
-    ids=range(7),
+    ids=range(8),
 )
-def test_bodies_are_decompressed(coding, body):
-    response = fetch(Reply(body, headers={"Content-Encoding": coding}))
-    assert (response.body, response.header("content-encoding")) == (TEXT, None)
+@pytest.mark.parametrize("framing", [{}, {"Content-Length": None}], ids=["length", "close"])
+def test_bodies_are_decompressed(coding, body, framing):
+    response = fetch(Reply(body, headers={"Content-Encoding": coding, **framing}))
+    assert (response.body, response.header("content-encoding")) == (TEXT, coding)
 
 
 @pytest.mark.parametrize(
@@ -94,9 +98,11 @@ def test_a_truncated_response_may_be_retried(sent):
         b"SSH-2.0-\x1b[2J\r\n",
         b"HTTP/1.1 \x1b[2J\r\n\r\n",
         OK + b"Content-Encoding: gzip\r\n\r\n" + GZIPPED[:12] + b"\xff" * 50,
-        OK + b"Content-Encoding: br\r\n\r\nxx",
+        OK + b"Content-Encoding: br\r\n\r\n" + TEXT,
+        OK + b"Content-Encoding: gzip\r\n\r\n" + TEXT,
+        OK + b"Content-Length: 2\r\nContent-Length: 3\r\n\r\nabc",
     ],
-    ids=range(4),
+    ids=range(6),
 )
 def test_nonsense_is_named_without_being_repeated(sent):
     failure = fetch(raw(sent))
@@ -193,7 +199,6 @@ def test_a_status_stands_whatever_its_body():
 def test_a_body_without_text_is_not_downloaded(media_type):
     failure = fetch(raw(OK + f"Content-Type: {media_type}\r\n\r\n".encode(), bytes(9999)))  # it would be too large
     assert (failure.reason, failure.detail) == (Reason.UNSUPPORTED_TYPE, media_type)
-    assert fetch(Reply(b"\0", headers={"Content-Type": media_type}), any_type=True).body == b"\0"
 
 
 @pytest.mark.parametrize(
@@ -207,3 +212,37 @@ def test_a_body_without_text_is_not_downloaded(media_type):
 )
 def test_pdfs_text_feeds_and_sitemaps_are_downloaded(media_type, body):
     assert fetch(Reply(body, headers={"Content-Type": media_type})).body == body
+
+
+@pytest.mark.parametrize(
+    ("start", "fits"),
+    [(b"<?xml version='1.0'?>\n<urlset xmlns='x'>", True), (b"http://a.test/\n", True), (b"<html>", False)],
+)
+@pytest.mark.parametrize("framing", [{}, {"Content-Length": None}], ids=["length", "close"])
+def test_a_sitemap_may_be_larger_than_a_page(start, fits, framing):
+    reply = Reply(start.ljust(5000), headers=framing)
+    assert (getattr(fetch(reply, response_bytes=2000, sitemap_bytes=5000), "body", None) == reply.body) is fits
+    assert fetch(reply, response_bytes=2000, sitemap_bytes=4999).reason is Reason.TOO_LARGE
+
+
+@pytest.mark.parametrize("coding", ["br", "zstd"])
+def test_other_bombs_are_refused_in_little_memory(coding):
+    zeros = bytes(64 * 2**20)
+    packed = brotli.compress(zeros, quality=2) if coding == "br" else zstandard.compress(zeros)
+    tracemalloc.start()
+    try:
+        failure = fetch(Reply(packed, headers={"Content-Encoding": coding}), response_bytes=2**20)
+        assert (failure.reason, tracemalloc.get_traced_memory()[1] < 8 * 2**20) == (Reason.TOO_LARGE, True)
+    finally:
+        tracemalloc.stop()
+
+
+def test_endless_compressed_nothing_is_refused():
+    endless = raw(OK + b"Content-Encoding: x-gzip\r\n\r\n", gzip.compress(b"") * 100)
+    assert fetch(endless, response_bytes=1000, sitemap_bytes=1000).reason is Reason.TOO_LARGE
+
+
+def test_a_word_document_is_told_from_other_archives():
+    archive = Reply(b"PK\x03\x04" + bytes(50), headers={"Content-Type": "application/octet-stream"})
+    assert fetch(archive, "/report.docx").body == archive.body
+    assert fetch(archive, "/download").reason is Reason.UNSUPPORTED_TYPE

@@ -1,18 +1,22 @@
 """Requests, connections, cookies, credentials and TLS."""
 
 import socket
+import ssl
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
+import requests
+import trustme
 
 from kgcrawl.errors import SettingsError
+from kgcrawl.fetch.adapter import IDLE_CONNECTIONS
 from kgcrawl.fetch.addresses import AddressScope
-from kgcrawl.fetch.cookies import COOKIE_BYTES
-from kgcrawl.fetch.http import HttpFetcher
-from kgcrawl.fetch.idle import IDLE_CONNECTIONS
+from kgcrawl.fetch.agent import robot_names, user_agent_for
+from kgcrawl.fetch.http import COOKIE_BYTES, HttpFetcher
 from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.trust import trusting_session
 from kgcrawl.version import __version__
 from tests.support.site import Reply, Site, redirect
 
@@ -105,8 +109,9 @@ def test_a_new_connection_that_is_dropped_is_tried_only_once(fetcher):
         assert (failure.reason, failure.retry, site.requests) == (Reason.CONNECTION_FAILED, True, ["/"])
 
 
-def test_threads_get_their_own_answers_over_few_connections(fetcher):
-    with Site(fallback=lambda request: request.path) as site, ThreadPoolExecutor(16) as threads:
+def test_threads_get_their_own_answers_over_few_connections():
+    site = Site(fallback=lambda request: request.path)
+    with site, HttpFetcher(per_host=16) as fetcher, ThreadPoolExecutor(16) as threads:
         paths = [f"/{number}" for number in range(400)]
         assert list(threads.map(lambda path: fetcher.fetch(site.url(path), SEED).body.decode(), paths)) == paths
         assert site.connections <= 16
@@ -203,3 +208,41 @@ def test_close_ends_requests_wherever_they_wait(tls, trusted, names):
         failures = [future.result(5) for future in running] + [fetcher.fetch(site.url("/later"), SEED)]
         assert {(failure.reason, failure.retry) for failure in failures} == {(Reason.CONNECTION_FAILED, True)}
         assert "/later" not in site.requests
+
+
+@pytest.mark.parametrize("cipher", ["ECDHE-RSA-AES128-SHA", "AES256-GCM-SHA384", "AES128-SHA"])
+def test_the_older_ciphers_that_browsers_accept(authority, trusted, cipher):
+    old = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    old.maximum_version = ssl.TLSVersion.TLSv1_2
+    old.set_ciphers(cipher)
+    authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA).configure_cert(old)
+    with Site({"/": "ok"}, tls=old) as site, HttpFetcher() as fetcher:
+        assert fetcher.fetch(site.url(), SEED).body == b"ok"
+
+
+def test_one_setting_says_whom_a_plain_session_trusts_too(tls, request):
+    with Site({"/": "ok"}, tls=tls) as site:
+        with trusting_session() as session, pytest.raises(requests.exceptions.SSLError):
+            session.get(site.url())
+        request.getfixturevalue("trusted")
+        with trusting_session() as session:
+            assert session.get(site.url()).text == "ok"
+
+
+@pytest.mark.parametrize(
+    ("user_agent", "contact", "sent"),
+    [
+        (None, " <me@example.org>", f"kgcrawl/{__version__} (focused crawler; me@example.org)"),
+        ("mybot/1.0", "https://example.org/Bot_(x)", "mybot/1.0 (https://example.org/Bot_%28x%29)"),
+        ("mybot/1.0 (me@example.org)", "me@example.org", "mybot/1.0 (me@example.org)"),
+    ],
+)
+def test_the_contact_stands_in_the_user_agent(user_agent, contact, sent):
+    assert user_agent_for(user_agent, contact) == sent
+    assert robot_names(sent) == robot_names(user_agent)
+
+
+@pytest.mark.parametrize("contact", ["", "me", "me@example.org\r\nX: 1", "me@example.org\x1b"])
+def test_a_contact_that_reaches_nobody_is_refused(contact):
+    with pytest.raises(SettingsError, match="--contact"):
+        user_agent_for(None, contact)

@@ -1,6 +1,7 @@
 """Run kgcrawl against the recorded webs of ../shared, and score it by what the server saw."""
 
 import json
+import lzma
 import os
 import runpy
 import subprocess
@@ -14,7 +15,10 @@ from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
+from kgcrawl.paths import cache_folder
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+CACHE = Path(os.environ.get("KGCRAWL_BENCHMARKS") or cache_folder("benchmarks"))
 WEBS = SHARED / "webs"
 HOWNET = SHARED / "hownet" / "resources.zip"
 
@@ -28,22 +32,62 @@ class Task:
     ontology: Path
     seeds: Path
     relevant: frozenset[str]
+    unsure: frozenset[str] = frozenset()  # pages that could go either way
+    focus: tuple[str, ...] = ()
+    held_out: bool = False  # whether nothing is tuned to it
+
+    @property
+    def options(self) -> list[str]:
+        return [word for concept in self.focus for word in ("--focus", concept)]
 
     def recall(self, requested: list[str], after: int | None = None) -> float:
         """Every request costs one, a repeat or a miss too."""
         return len(self.relevant.intersection(requested[: after or self.budget])) / len(self.relevant)
 
     def f1(self, kept: set[str]) -> float:
-        return 2 * len(kept & self.relevant) / (len(kept) + len(self.relevant))
+        return 2 * len(kept & self.relevant) / (len(kept - self.unsure) + len(self.relevant))
+
+    def precision(self, kept: set[str]) -> float:
+        """The share of the kept pages that are relevant or unsure."""
+        return len(kept & (self.relevant | self.unsure)) / max(1, len(kept))
 
 
-def task(name: str) -> Task:
+def task(name: str | Path) -> Task:
+    """A task of ../shared by its name, or any other by its folder."""
     folder = WEBS / "tasks" / name
     facts = json.loads((folder / "task.json").read_text())
-    relevant = frozenset((folder / "relevant.txt").read_text().split())
+    own_web = CACHE / "webs" / f"{facts['web']}.tar.xz"
     return Task(
-        name, facts["web"], facts["kind"], facts["budget"], folder / "topic.ttl", folder / "seeds.txt", relevant
+        folder.name,
+        str(own_web) if own_web.exists() else facts["web"],
+        facts["kind"],
+        facts["budget"],
+        _unpacked(folder / facts.get("ontology", "topic.ttl")),
+        folder / "seeds.txt",
+        _urls(folder / "relevant.txt"),
+        _urls(folder / "unsure.txt"),
+        tuple(facts.get("focus", ())),
+        facts.get("held_out", False),
     )
+
+
+def _urls(file: Path) -> frozenset[str]:
+    return frozenset(file.read_text().split() if file.exists() else ())
+
+
+def _unpacked(file: Path) -> Path:
+    if file.suffix != ".xz":
+        return file
+    unpacked = CACHE / "ontologies" / file.stem
+    if not unpacked.exists():
+        unpacked.parent.mkdir(parents=True, exist_ok=True)
+        unpacked.write_bytes(lzma.decompress(file.read_bytes()))
+    return unpacked
+
+
+def web_name(web: str) -> str:
+    """A web is given by its name in ../shared, or by its archive's path."""
+    return Path(web).name.removesuffix(".tar.xz")
 
 
 def tasks() -> list[Task]:
@@ -75,7 +119,7 @@ class Server:
         """Run a task with default settings and no delay. Returns the requests, and the crawl's folder."""
         folder = self.new_folder()
         where = ("--seeds", which.seeds, "--out", folder, "--max-pages", budget or which.budget, "--delay", 0)
-        kgcrawl("run", which.ontology, *where, *options)
+        kgcrawl("run", which.ontology, *where, *which.options, *options)
         return self.take_requests(), folder
 
 

@@ -100,11 +100,12 @@ class LinkModel(Checkpointable):
         self.outcomes.open_parent(seen.visit, seen.targets)
         return texts.scores(relevance)
 
-    def revise(self, url_id: int, relevance: float) -> None:
+    def revise(self, url_ids: Array, relevances: Array) -> None:
         self._make_room()
-        change = relevance - float(self.outcomes.by_url[url_id + 1, HITS])
-        self.outcomes.add(url_id, change, tries=0)
-        self.learner.raise_result(int(self.sample_of[url_id]), change)
+        for url_id, relevance in zip(url_ids.tolist(), relevances.tolist(), strict=True):
+            change = relevance - float(self.outcomes.by_url[url_id + 1, HITS])
+            self.outcomes.add(url_id, change, tries=0)
+            self.learner.raise_result(int(self.sample_of[url_id]), change)
 
     def features(self, urls: Array) -> Array:
         """A row for each of WEIGHTS, and a column for each URL."""

@@ -26,8 +26,8 @@ class LinkScorer(Protocol):
     def observe(self, seen: Observation, page: PageWords | None, relevance: float) -> Array:
         """Learn from a visit, and return the `scores` of its links."""
 
-    def revise(self, url_id: int, relevance: float) -> None:
-        """Learn that a page which was observed is now judged otherwise, by the user or with hindsight."""
+    def revise(self, url_ids: Array, relevances: Array) -> None:
+        """Learn that pages which were observed are now judged otherwise, by the user or with hindsight."""
 
     def priorities(self, url_ids: Array) -> tuple[Array, Array]:
         """For each URL, from 0 to 1: its priority, and the relevance that the link threshold applies to."""
@@ -65,7 +65,7 @@ class BestLinks(Checkpointable, ABC):
         self.best[seen.targets] = np.maximum(self.best[seen.targets], scores)
         return scores
 
-    def revise(self, url_id: int, relevance: float) -> None:
+    def revise(self, url_ids: Array, relevances: Array) -> None:
         """Verdicts do not decide the order here, so there is nothing to revise."""
 
     def priorities(self, url_ids: Array) -> tuple[Array, Array]:

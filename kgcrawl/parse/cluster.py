@@ -75,7 +75,8 @@ class Cluster(ParserPool):
         self._end(None)
         with suppress(Exception):
             self._client.close(timeout=1)
-        _LOGGER.setLevel(self._log_level)
+        if self._error is None:  # after a failure, Dask goes on logging while it gives up
+            _LOGGER.setLevel(self._log_level)
 
     def _end(self, error: CrawlError | None) -> None:
         with self._lock:
@@ -88,14 +89,17 @@ class Cluster(ParserPool):
             abort(future, error)
 
     def _connect(self) -> Client:
-        try:
-            return Client(self._address, set_as_default=False, timeout=min(self._patience, _CONNECT_SECONDS))
+        seconds = min(self._patience, _CONNECT_SECONDS)
+        try:  # Dask's own timeout does not cover a server that accepts and then says nothing
+            client: Client = _on_a_thread(Client, self._address, set_as_default=False, timeout=seconds).result(
+                2 * seconds
+            )
         except Exception as error:
-            _LOGGER.setLevel(self._log_level)
             raise CrawlError(
                 f"no Dask scheduler answers at {self._address} ({_brief(error)}); "
                 "start one with `dask scheduler`, or correct --scheduler"
             ) from None
+        return client
 
     def _run(self, duty: Callable[[], None]) -> None:
         try:
@@ -184,12 +188,16 @@ def parse_batch(request: bytes) -> bytes | str:
 
 def _parse_in_time(response: Response, limits: Limits) -> ParseResult:
     """Dask cannot stop a task, so a page that is overdue is left to finish on a thread, and its result is dropped."""
-    parsing: Any = pebble.concurrent.thread(parse_or_fail)
     try:
-        result: ParseResult = parsing(response, limits).result(limits.analysis_seconds)
+        result: ParseResult = _on_a_thread(parse_or_fail, response, limits).result(limits.analysis_seconds)
     except TimeoutError:
         return timed_out(response, limits)
     return result
+
+
+def _on_a_thread(function: Callable[..., Any], *arguments: Any, **options: Any) -> Future[Any]:
+    future: Future[Any] = pebble.concurrent.thread(function)(*arguments, **options)
+    return future
 
 
 def _make_task() -> Callable[[str, bytes], bytes | str]:

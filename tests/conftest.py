@@ -6,10 +6,19 @@ from hypothesis import settings
 from kgcrawl.crawl.outcome import Watcher
 from kgcrawl.demo.crawling import crawl_example
 from kgcrawl.demo.pages import LEXICON
-from tests.support.shared import HOWNET_ZIP
+from tests.support.shared import HOWNET_ZIP, SHARED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Where the shared data is there, a test that skips for the want of it is looking in the wrong place."""
+    report = yield
+    if report.skipped and SHARED.is_dir() and "../shared" in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"skipped, though {SHARED} exists: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(scope="session", autouse=True)

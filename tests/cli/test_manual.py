@@ -1,5 +1,6 @@
 """The manual and the program agree."""
 
+import inspect
 import re
 import subprocess
 import sys
@@ -40,10 +41,17 @@ def test_links_between_pages_lead_somewhere(page):
 
 
 def test_every_public_name_is_documented():
+    """As code in the first column of a table, and a function with the parameters that it has."""
     text = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
-    names = [*kgcrawl.__all__, *(name for name in vars(kgcrawl.Crawl) if not name.startswith("_"))]
-    assert [name for name in names if name not in text] == []
-    assert all(getattr(kgcrawl, name) for name in kgcrawl.__all__)
+    cells = " ".join(re.findall(r"^\| (`.*?) \|", text, re.MULTILINE))
+    documented = dict(re.findall(r"`(\w+)(?:\((.*?)\))?`", cells))
+    public = {name: getattr(kgcrawl, name) for name in kgcrawl.__all__}
+    public |= {name: member for name, member in vars(kgcrawl.Crawl).items() if not name.startswith("_")}
+    assert documented.keys() == public.keys()
+    functions = {name: inspect.signature(f).parameters for name, f in public.items() if inspect.isfunction(f)}
+    assert {name: re.findall(r"\w+", documented[name]) for name in functions} == {
+        name: [parameter for parameter in parameters if parameter != "self"] for name, parameters in functions.items()
+    }
 
 
 def test_the_python_example_runs_as_a_script(tmp_path, monkeypatch):

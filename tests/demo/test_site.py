@@ -5,11 +5,11 @@ from urllib.parse import urlsplit
 
 import pytest
 import requests
-import trafilatura
 from protego import Protego
 from rdflib import RDFS, SKOS, Graph
 from selectolax.lexbor import LexborHTMLParser
 
+from kgcrawl import Crawl
 from kgcrawl.demo.pages import LEXICON, ExamplePage, example_pages
 from kgcrawl.demo.site import example_site
 from kgcrawl.hownet.locating import find_hownet
@@ -55,9 +55,11 @@ def test_titles_arrive_intact(served):
         assert LexborHTMLParser(served[page.path].text).css_first("title").text() == page.title
 
 
-def test_boilerplate_can_be_told_from_the_text(served):
-    for page in PAGES:
-        text = trafilatura.extract(served[page.path].text)
+def test_boilerplate_can_be_told_from_the_text(example_crawl):
+    crawl = Crawl(example_crawl)
+    texts = {urlsplit(page.url).path: crawl.text(page) for page in crawl.pages()}
+    for page in (page for page in PAGES if page.feature != "forbidden"):
+        text = texts[page.path]
         assert page.body[:5].partition("[")[0] in text, page.path
         assert "仅供演示" not in text, page.path
         assert "Home 首页" not in text, page.path

@@ -2,10 +2,12 @@ import os
 import shutil
 import sqlite3
 import subprocess
-from contextlib import closing
+import sys
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 import kgcrawl
 from kgcrawl.store.schema import FORMAT_VERSION
@@ -14,17 +16,18 @@ from tests.support.command import command_line
 from tests.support.site import Site
 
 FROZEN = Path(__file__).with_name("format-1.sql")  # never made again: a later format migrates from it
+FROZEN_ORIGIN = "http://frozen.invalid"
 
 
-def thaw(folder, site):
+def thaw(folder, origin=FROZEN_ORIGIN):
     with closing(sqlite3.connect(folder / "record.sqlite")) as db:
-        db.executescript(FROZEN.read_text("utf-8").replace("http://frozen.invalid", site.origin))
-    return kgcrawl.Crawl(folder)
+        db.executescript(FROZEN.read_text("utf-8").replace(FROZEN_ORIGIN, origin))
+    return folder
 
 
 def test_a_record_of_format_1_opens_whole_and_resumes(tmp_path):
     with Site({"/waiting": article("waiting", ["/", "/old"])}) as site:
-        frozen = thaw(tmp_path, site)
+        frozen = kgcrawl.Crawl(thaw(tmp_path, site.origin))
         found = by_path(frozen, site)
         assert {path: (page.title, page.relevant) for path, page in found.items()} == {
             "/": ("Database home", True),
@@ -63,19 +66,75 @@ def as_a_user(*command):
     )
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs permissions on folders")
+@contextmanager
+def read_only(folder):
+    if os.name != "posix" or (os.geteuid() == 0 and (not shutil.which("unshare") or as_a_user("true").returncode)):
+        pytest.skip("needs permissions on folders, which root ignores")
+    subprocess.run(["chmod", "-R", "a-w", folder], check=True)
+    try:
+        yield
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", folder], check=True)
+
+
 def test_a_read_only_crawl_can_be_read_and_says_that_it_cannot_be_resumed(example_crawl, tmp_path):
-    if os.geteuid() == 0 and (not shutil.which("unshare") or as_a_user("true").returncode):
-        pytest.skip("root ignores permissions")
     folder = shutil.copytree(example_crawl, tmp_path / "crawl")
     with closing(sqlite3.connect(folder / "record.sqlite")) as db, db:
         db.execute("UPDATE runs SET ended = NULL, outcome = NULL")  # so that `status` must ask whether it still runs
     pages = len(list(kgcrawl.Crawl(folder).pages()))
-    subprocess.run(["chmod", "-R", "a-w", folder], check=True)
-    try:
+    with read_only(folder):
         assert "it was cut off" in as_a_user(*command_line("status", folder)).stdout
         assert as_a_user(*command_line("export", folder, "--format", "jsonl")).stdout.count("\n") == pages
         (line,) = as_a_user(*command_line("run", "software", "--out", folder)).stderr.splitlines()
         assert "cannot write to" in line
-    finally:
-        subprocess.run(["chmod", "-R", "u+w", folder], check=True)
+
+
+def layout(folder):
+    """Each table's columns, and the indexes and triggers."""
+    with closing(sqlite3.connect(folder / "record.sqlite")) as db:
+        things = db.execute("SELECT type, name, tbl_name FROM sqlite_master").fetchall()
+        return {thing: db.execute("SELECT * FROM pragma_table_info(?)", thing[1:2]).fetchall() for thing in things}
+
+
+def dump(folder):
+    with closing(sqlite3.connect(folder / "record.sqlite")) as db:
+        return [db.execute("PRAGMA user_version").fetchone(), *db.iterdump()]
+
+
+def test_a_migrated_record_has_the_layout_of_a_new_one(example_crawl, tmp_path):
+    assert layout(kgcrawl.Crawl(thaw(tmp_path)).folder) == layout(example_crawl)
+
+
+KILLED_AT_A_STATEMENT = """
+import os, sqlite3, sys
+from kgcrawl.store.migrations import migrate
+
+db = sqlite3.connect(sys.argv[1], isolation_level=None)
+db.execute("PRAGMA cache_size = 1")  # so that what it has done is already in the file
+db.set_trace_callback(lambda statement: sys.argv[2] in statement and os._exit(9))
+migrate(db)
+"""
+
+
+@pytest.mark.parametrize("statement", ["ADD COLUMN modified", "DROP TABLE", "UPDATE texts", "COMMIT"])
+def test_a_kill_during_the_migration_loses_nothing(tmp_path, statement):
+    before = dump(thaw(tmp_path))
+    killed = subprocess.run([sys.executable, "-c", KILLED_AT_A_STATEMENT, tmp_path / "record.sqlite", statement])
+    assert killed.returncode == 9
+    assert dump(tmp_path) == before
+    assert len(list(kgcrawl.Crawl(tmp_path).pages())) == 4
+
+
+def test_a_record_that_an_older_release_is_writing_is_read_and_left_as_it_is(tmp_path):
+    before = dump(thaw(tmp_path))
+    with FileLock(tmp_path / "record.lock"):
+        assert len(list(kgcrawl.Crawl(tmp_path).pages())) == 4
+    assert dump(tmp_path) == before
+
+
+def test_a_read_only_record_of_format_1_can_be_exported_and_searched(tmp_path):
+    before = dump(thaw(tmp_path))
+    with read_only(tmp_path):
+        assert as_a_user(*command_line("export", tmp_path, "--format", "jsonl")).stdout.count("\n") == 4
+        assert f"{FROZEN_ORIGIN}/zh" in as_a_user(*command_line("search", tmp_path, "查询语言")).stdout
+    assert dump(tmp_path) == before

@@ -1,0 +1,182 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kgcrawl.demo.pages import LEXICON
+from kgcrawl.hownet.dictionary import open_hownet
+from kgcrawl.mentions.abbreviations import abbreviations
+from kgcrawl.mentions.finder import MentionFinder
+from kgcrawl.ontology.loading import load_ontology
+from kgcrawl.topic.building import build_topic
+from tests.support.topics import NAMESPACE, write_ontology
+
+CLASSES = {
+    "Subject": "subject matter",
+    "Crohn": ("Crohn's disease", "Subject"),
+    "Cafe": ("café au lait spot", "Subject"),
+    "Lung": ("Cancer, lung", "Subject"),
+    "Gout": ("Gout [Disease/Finding]", "Subject"),
+    "Anemia": ("iron deficiency (nutritional) anemia", "Subject"),
+    "Fibrillation": ("atrial_fibrillation", "Subject"),
+    "Patella": ("dysplasia of the patella", "Subject"),
+    "Neuron": ("neuron", "Subject"),
+    "Spermatogonium": ("spermatogonium", "Subject"),
+    "Stem": ("stem cell", "Subject"),
+    "Embryonic": ("embryonic stem cell", "Stem"),
+    "Seasonal": ("seasonal affective disorder", "Subject"),
+    "Diabetes": ("type 2 diabetes", "Subject"),
+    "Compiler": ("compiler", "Subject"),
+    "Subprocess": ("subprocess", "Subject"),
+    "Multiversion": ("multi-version storage", "Subject"),
+    "Thread": ("thread", "Subject"),
+    "MainThread": ("main thread", "Thread"),
+    "ThreadPool": ("thread pool", "Subject"),
+    "ProcessPool": ("process pool", "Subject"),
+    "Process": ("process", "Subject"),
+    "Event": ("event", "Subject"),
+    "EventLoop": ("event loop", "Subject"),
+    "Lock": ("lock", "Subject"),
+    "Deadlock": ("deadlock", "Subject"),
+    "Island": ("Sumbawa (volcanic island)", "Subject"),
+    "Horse": ("Sumbawa (pony breed)", "Subject"),
+    "Car": ("新能源汽车", "Subject"),
+    "Kimono": ("和服", "Subject"),
+    "Software": ("开源软件", "Subject"),
+}
+MORE = """
+:Seasonal skos:altLabel "SAD" .
+:asyncio a owl:NamedIndividual, :EventLoop ; rdfs:label "uvloop" .
+"""
+
+
+def finder_of(source, hownet=None):
+    return MentionFinder(build_topic(load_ontology(source, reason=False), hownet), hownet)
+
+
+@pytest.fixture(scope="module")
+def finder(tmp_path_factory):
+    return finder_of(write_ontology(tmp_path_factory.mktemp("names") / "names.ttl", CLASSES, MORE))
+
+
+def named(finder, text):
+    return [(m.concept.rpartition("#")[2], text[m.start : m.end]) for m in finder.find(text)]
+
+
+@pytest.mark.parametrize(
+    ("concept", "written"),
+    [
+        ("Crohn", "Crohn disease"),
+        ("Crohn", "Crohn’s disease"),
+        ("Cafe", "cafe-au-lait spots"),
+        ("Lung", "lung cancers"),
+        ("Gout", "gout"),
+        ("Anemia", "iron-deficiency anaemia"),
+        ("Fibrillation", "Atrial fibrillation"),
+        ("Patella", "patellar dysplasia"),
+        ("Patella", "dysplastic patellae"),
+        ("Neuron", "neuronal"),
+        ("Spermatogonium", "spermatogonia"),
+        ("Seasonal", "SAD"),
+        ("Diabetes", "diabetes type 2"),
+        ("Subprocess", "sub-processes"),
+        ("Multiversion", "multiversion storage"),
+        ("Software", "開源軟體"),
+        ("Car", "新能源汽车"),
+    ],
+)
+def test_a_name_is_found_as_people_write_it(finder, concept, written):
+    assert named(finder, f"We saw {written} there.") == [(concept, written)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It was a sad day.",
+        "IT WAS A SAD DAY FOR ALL",
+        "She compiled the figures.",
+        "The stem, cell by cell, grew.",
+        "A rose's stem (cell walls and all) is green.",
+        "Lock the door, then thread the needle. The event is a long process.",
+        "我们的产品和服务都很好",
+        "Sumbawa is far away.",
+    ],
+)
+def test_words_that_only_look_like_a_name_are_none(finder, text):
+    assert named(finder, text) == []
+
+
+def test_a_name_inside_another_counts_unless_it_is_an_everyday_word_in_another_sense(finder):
+    assert named(finder, "embryonic stem cells") == [("Embryonic", "embryonic stem cells"), ("Stem", "stem cells")]
+    assert named(finder, "the main thread") == [("MainThread", "main thread"), ("Thread", "thread")]
+    assert named(finder, "the event loop") == [("EventLoop", "event loop")]
+
+
+def test_a_chinese_name_may_end_inside_a_word(finder):
+    assert named(finder, "今年新能源汽车销量大增") == [("Car", "新能源汽车")]
+
+
+def test_two_names_may_share_their_last_word(finder):
+    found = named(finder, "Use thread and process pools.")
+    assert {("ThreadPool", "thread and process pools"), ("ProcessPool", "process pools")} <= set(found)
+
+
+def test_an_everyday_word_counts_among_the_topics_other_names_but_not_as_a_verb(finder):
+    found = named(finder, "A subprocess that holds the lock can cause a deadlock, so we process the rest later.")
+    assert [concept for concept, _ in found] == ["Subprocess", "Lock", "Deadlock"]
+
+
+def test_the_page_chooses_between_labels_that_differ_in_their_brackets(finder):
+    assert named(finder, "Sumbawa is an island of Indonesia.") == [("Island", "Sumbawa")]
+
+
+def test_an_abbreviation_means_what_the_page_says(finder):
+    found = named(finder, "Embryonic stem (ES) cells divide.\nES cells differ.")
+    assert [written for concept, written in found if concept == "Embryonic"] == [
+        "Embryonic stem (ES) cells",
+        "ES cells",
+    ]
+    assert named(finder, "We use single anomalous dispersion (SAD). SAD is quick.") == []
+
+
+def test_a_long_form_has_the_letters_of_its_abbreviation():
+    text = "the global interpreter lock (GIL), a picture (PNG), and lymphocytic leukaemias (LLs)"
+    assert abbreviations(text) == {"GIL": "global interpreter lock", "LL": "lymphocytic leukaemias"}
+
+
+def test_an_individual_is_mentioned_with_its_class(finder):
+    assert finder.find("Try uvloop.") == [(f"{NAMESPACE}EventLoop", 4, 10, f"{NAMESPACE}asyncio")]
+
+
+def test_a_page_keeps_every_concept_and_is_about_those_it_dwells_on(finder):
+    text = "Gout is common.\n" + "A neuron fires. " * 9 + "\nMenu: lung cancer"
+    page = finder.read_page("Neurons and stem cells", text, [(text.index("Menu"), len(text))])
+    assert [(c.concept.removeprefix(NAMESPACE), c.terms) for c in page.concepts] == [
+        ("Neuron", (("neuron", 9), ("neurons", 1))),
+        ("Stem", (("stem cells", 1),)),
+        ("Gout", (("gout", 1),)),
+    ]
+    assert page.about == (f"{NAMESPACE}Neuron", f"{NAMESPACE}Stem")
+    assert {text[m.start : m.end] for m in page.mentions} == {"Gout", "neuron"}
+
+
+def test_hownet_tells_the_senses_of_a_word_apart():
+    finder = finder_of("software", open_hownet(LEXICON))
+    assert "病毒" in dict(map(reversed, named(finder, "这种病毒感染电脑，删除文件，杀毒软件可以清除它。")))
+    assert named(finder, "这种病毒引起流感，医生建议病人接种疫苗。") == []
+
+
+def test_a_confident_translation_names_a_concept_that_has_no_chinese_name(tmp_path):
+    classes = {"Software": "software", "Db": ("database", "Software"), "Os": ("operating system", "Software")}
+    ontology, text = write_ontology(tmp_path / "english.ttl", classes), "这个数据库运行在多种操作系统上。"
+    assert named(finder_of(ontology, open_hownet(LEXICON)), text) == [("Db", "数据库"), ("Os", "操作系统")]
+    assert named(finder_of(ontology), text) == []
+
+
+NOISE = st.text(st.sampled_from("qz 软體,.\n(-'é\u0301\u3000ﬁ１_") | st.characters(codec="utf-8"), max_size=40)
+NAMES = {"Neuron": "Neurons", "Cafe": "café-au-lait spot", "Software": "開源軟體", "Crohn": "Crohn's disease"}
+
+
+@given(st.lists(st.tuples(NOISE, st.sampled_from(sorted(NAMES))), max_size=5), NOISE)
+def test_each_offset_holds_its_words(finder, pieces, end):
+    text = "".join(f"{noise}; {NAMES[concept]}; " for noise, concept in pieces) + end
+    assert named(finder, text) == [(concept, NAMES[concept]) for _, concept in pieces]

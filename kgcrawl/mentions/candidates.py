@@ -118,7 +118,7 @@ def _hyphenated(line: _Line, lexicon: Lexicon) -> Iterator[tuple[str, list[int],
 def _fits(entry: Entry, tokens: list[str], line: _Line, first: int) -> bool:
     """A stem says enough inside a phrase, but not alone: a compiler is not whatever is compiled."""
     if len(entry.tokens) > 1 or len(tokens) > 1 or is_chinese(tokens[0]):
-        return all(name in tokens for name in entry.tokens if name.isupper() and name.lower() in ("a", "i", "it", "us"))
+        return _phrase_fits(entry.tokens, tokens)
     (name,), (token,) = entry.tokens, tokens
     if name.isupper():
         around = line.tokens[max(0, first - _SHOUTING + 1) : first + _SHOUTING]
@@ -130,6 +130,14 @@ def _fits(entry: Entry, tokens: list[str], line: _Line, first: int) -> bool:
         return token in (name, name.upper(), f"{name}s")
     is_verb_form = token.lower().endswith("ed") and token.lower() != name.lower()
     return plain(token) == plain(name) and not is_verb_form
+
+
+def _phrase_fits(name: tuple[str, ...], tokens: list[str]) -> bool:
+    """`Absence of speech` is absent speech, but a `pool of threads` is no pool thread, nor `vitamin A` "vitamin a"."""
+    has_lost_its_of = name[1:2] == ("of",) and len(tokens) < len(name) and stem(tokens[0]) == stem(name[0])
+    if has_lost_its_of and (plain(tokens[0]) == plain(name[0]) or not is_derived(tokens[0], name[0])):
+        return False
+    return "A" not in name[1:] or "A" in tokens
 
 
 def _best(entries: list[Entry], tokens: list[str]) -> list[Entry]:

@@ -116,5 +116,7 @@ def _word_orders(keys: list[str]) -> Iterator[list[str]]:
     if keys[1:-1].count("of") == 1 and "of" not in (keys[0], keys[-1]):
         cut = keys.index("of")
         yield keys[cut + 1 :] + keys[:cut]
+        if cut == 1:
+            yield keys[:cut] + keys[cut + 1 :]  # with its first word as an adjective
     elif len(keys) > 2 and keys[0] == "type":
         yield keys[2:] + keys[:2]

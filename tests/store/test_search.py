@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from kgcrawl import Crawl
 from kgcrawl.errors import QueryError
+from kgcrawl.ontology.scope import find_concepts
 from kgcrawl.parse.document import Document
 from kgcrawl.store.record import Record
 from kgcrawl.store.search import Filters, search
@@ -74,7 +75,10 @@ def test_filters(example):
     assert found(relevant=False) == everything - found(relevant=True)
     assert found(language="en") == {url for url in everything if pages[url].language == "en"}
     assert (found(host="127.0.0.1"), found(host="example.org")) == (everything, set())
-    assert set() < {hit.url for hit in example.search("virus", "Malware", top=100)} < everything
+    by_concept = {hit.url for hit in example.search("the", "Malware", top=100)}
+    malware = set(example.topic.ontology.graph.subtrees(find_concepts(example.topic.ontology, "Malware")))
+    naming = {url for url, page in pages.items() if malware & {named.concept for named in page.concepts}}
+    assert set() < by_concept == naming & {hit.url for hit in example.search("the", top=100)}
 
 
 def test_a_search_needs_a_word(example):

@@ -22,7 +22,9 @@ HowNetSource = Annotated[
     ),
 ]
 
-SeedsFile = Annotated[Path | None, typer.Option("--seeds", metavar="FILE", help="A file with one URL a line.")]
+SeedsFile = Annotated[
+    Path | None, typer.Option("--seeds", metavar="FILE", help="A file of URLs: one a line, or a sheet saved as CSV.")
+]
 Strategy = Annotated[str | None, typer.Option(metavar="NAME", help="adaptive (the default), sememe, vsm or bfs.")]
 PageThreshold = Annotated[
     float | None, typer.Option(metavar="X", help="The least relevance of a relevant page. Default: the strategy's own.")
@@ -43,14 +45,19 @@ Delay = Annotated[float | None, typer.Option(metavar="SECONDS", help="Between re
 PerHost = Annotated[int | None, typer.Option(metavar="N", help="Requests at a time to one host. Default: 1.")]
 Concurrency = Annotated[int | None, typer.Option(metavar="N", help="Requests at a time in all. Default: 16.")]
 UserAgent = Annotated[str | None, typer.Option(metavar="TEXT", help="Default: kgcrawl and its version.")]
+Contact = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Your e-mail address or web page, for the user agent.")
+]
+Render = Annotated[bool | None, typer.Option(help="Load pages that need JavaScript in a browser. Default: off.")]
 Workers = Annotated[int | None, typer.Option(metavar="N", help="Parser processes. Default: one a core, up to 8.")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Analyse pages on this Dask cluster.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Parse pages on this Dask cluster.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 Chosen = TypeVar("Chosen", "Settings", "Scoring")
 
 
-def given(base: Chosen, options: dict[str, Any]) -> Chosen:
-    """Settings in which the options that were given, and bear their names, replace those of `base`."""
+def given(base: "Chosen | type[Chosen]", options: dict[str, Any]) -> Chosen:
+    """The Settings or Scoring that names just those options that the command line gave."""
     names = [field.name for field in fields(base)]
-    return replace(base, **{name: options[name] for name in names if options.get(name) not in (None, [], ())})
+    values = {name: options[name] for name in names if options.get(name) not in (None, [], ())}
+    return base(**values) if isinstance(base, type) else replace(base, **values)

@@ -2,40 +2,69 @@
 
 import shutil
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from kgcrawl.cli.output import tell
+from kgcrawl.cli.output import plain, tell
 from kgcrawl.crawl.outcome import Progress, Watcher
 
-_BAR = 20
-_LONG_PAUSE = 1.5  # seconds
+_BAR_WIDTH = 20
+_LIVE_INTERVAL, _LOG_INTERVAL = 0.1, 10.0  # seconds between lines
+_STAGE_INTERVAL = 0.5
+_LONG_PAUSE = 1.5
 _CLEAR = "\r\x1b[K"
 
 
 class _Display:
+    """The line of progress. A stage gives no news while it lasts, so a thread shows its clock."""
+
     def __init__(self) -> None:
-        self._live = sys.stderr.isatty()
-        self._interval = 0.1 if self._live else 10.0
-        self._due = time.monotonic() + (0 if self._live else self._interval)
+        self._is_live = sys.stderr.isatty()
+        self._interval = _LIVE_INTERVAL if self._is_live else _LOG_INTERVAL
+        self._due = time.monotonic() + (0 if self._is_live else self._interval)
+        self._stage: tuple[str, float] | None = None  # and when it began
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        self._clock = threading.Thread(target=self._show_stages, name="kgcrawl-progress", daemon=True)
+        self._clock.start()
 
     def tell(self, message: str) -> None:
-        self.clear()
-        tell(message)
+        with self._lock:
+            self._clear()
+            tell(message)
+
+    def begin_stage(self, step: str) -> None:
+        self._stage = step, time.monotonic()
 
     def show(self, progress: Progress) -> None:
-        if time.monotonic() < self._due:
-            return
-        self._due = time.monotonic() + self._interval
-        if self._live:
-            line = f"{_bar(progress)}{_line(progress)}"[: shutil.get_terminal_size().columns - 1]
-            print(_CLEAR + line, end="", file=sys.stderr, flush=True)
-        else:
-            tell(_line(progress))
+        self._stage = None
+        if time.monotonic() >= self._due:
+            self._write((_bar(progress) if self._is_live else "") + _counts(progress))
 
-    def clear(self) -> None:
-        if self._live:
+    def close(self) -> None:
+        self._closed.set()
+        self._clock.join()
+        self._clear()
+
+    def _show_stages(self) -> None:
+        while not self._closed.wait(_STAGE_INTERVAL):
+            if (stage := self._stage) and time.monotonic() >= self._due:
+                step, began = stage
+                self._write(f"{step} ({time.monotonic() - began:.0f} s)")
+
+    def _write(self, line: str) -> None:
+        with self._lock:
+            self._due = time.monotonic() + self._interval
+            if self._is_live:
+                width = shutil.get_terminal_size().columns - 1
+                print(_CLEAR + plain(line)[:width], end="", file=sys.stderr, flush=True)
+            else:
+                tell(line)
+
+    def _clear(self) -> None:
+        if self._is_live:
             print(_CLEAR, end="", file=sys.stderr, flush=True)
 
 
@@ -43,17 +72,19 @@ class _Display:
 def watching() -> Iterator[Watcher]:
     display = _Display()
     try:
-        yield Watcher(display.tell, display.show)
+        yield Watcher(display.tell, display.show, display.begin_stage)
     finally:
-        display.clear()
+        display.close()
 
 
 def _bar(progress: Progress) -> str:
-    done = min(_BAR, _BAR * progress.requested // progress.budget) if progress.budget else None
-    return "" if done is None else f"[{'#' * done:<{_BAR}}] "
+    if not progress.budget:
+        return ""
+    done = min(_BAR_WIDTH, _BAR_WIDTH * progress.requested // progress.budget)
+    return f"[{'#' * done:<{_BAR_WIDTH}}] "
 
 
-def _line(progress: Progress) -> str:
+def _counts(progress: Progress) -> str:
     pages = f"{progress.requested:,}" + (f"/{progress.budget:,}" if progress.budget else "")
     parts = [f"{pages} pages"]
     if progress.relevant is not None:

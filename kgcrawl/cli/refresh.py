@@ -20,24 +20,28 @@ def refresh(
     per_host: options.PerHost = None,
     concurrency: options.Concurrency = None,
     user_agent: options.UserAgent = None,
+    contact: options.Contact = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Revisit the relevant pages, and try the failed ones again.
+    """Revisit the relevant pages and the seeds, sitemaps, feeds and hubs that led to them, and retry what failed.
 
-    It is as polite as the last run. Passwords are never stored, so give seeds that have them again, with --seeds.
+    It has the options of the last run, and the next run follows the new links. Passwords are never stored, so give
+    seeds that have them again, with --seeds.
 
     \b
     Example:
       kgcrawl refresh software-crawl
     """
-    from kgcrawl.api import Crawl, refresh_settings
+    from kgcrawl.api import Crawl
     from kgcrawl.cli.progress import watching
     from kgcrawl.fetch.seeds import read_seeds
+    from kgcrawl.settings import Settings
 
     crawl = Crawl(folder)
-    settings = options.given(refresh_settings(crawl), context.params)
+    settings = options.given(Settings, context.params)
     with watching() as watcher:
         counts = crawl.refresh(settings, read_seeds(seeds) if seeds else (), hownet=hownet, watcher=watcher)
     show(", ".join(f"{counts.get(outcome, 0):,} {outcome}" for outcome in _OUTCOMES) + ".")
-    tell(f"Next: kgcrawl query {shlex.quote(str(folder))} changes")
+    place = shlex.quote(str(folder))
+    tell(f"Next: `kgcrawl query {place} changes` lists them, and `kgcrawl run` with --out {place} follows new links.")

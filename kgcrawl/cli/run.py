@@ -25,6 +25,9 @@ def run(
     max_pages: Annotated[
         int | None, typer.Option(metavar="N", help="The pages of the whole crawl. Default: until the topic runs out.")
     ] = None,
+    more_pages: Annotated[
+        int | None, typer.Option(metavar="N", help="Set --max-pages to N more than the crawl has requested.")
+    ] = None,
     strategy: options.Strategy = None,
     focus: options.Focus = None,
     page_threshold: options.PageThreshold = None,
@@ -34,23 +37,30 @@ def run(
     hownet: options.HowNetSource = None,
     reasoning: options.Reasoning = None,
     learning: options.Learning = None,
-    same_site: Annotated[bool, typer.Option("--same-site", help="Stay on the sites of the seeds.")] = False,
+    same_site: Annotated[bool | None, typer.Option(help="Stay on the sites of the seeds. Default: off.")] = None,
     allow: Annotated[Pattern, typer.Option(metavar="PATTERN", help="Follow only URLs that match. Repeatable.")] = None,
     deny: Annotated[Pattern, typer.Option(metavar="PATTERN", help="Follow no URL that matches. Repeatable.")] = None,
     max_depth: Annotated[int | None, typer.Option(metavar="N", help="The most links from a seed.")] = None,
+    language: Annotated[
+        list[str] | None, typer.Option(metavar="TAG", help="Keep only pages in this language, such as de. Repeatable.")
+    ] = None,
+    render: options.Render = None,
     max_time: options.MaxTime = None,
     delay: options.Delay = None,
     per_host: options.PerHost = None,
     concurrency: options.Concurrency = None,
     user_agent: options.UserAgent = None,
+    contact: options.Contact = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
+    reset: Annotated[bool, typer.Option("--reset", help="Start from the default options, not the crawl's.")] = False,
 ) -> None:
-    """Crawl for the topic of an ontology. The same command on the same folder resumes.
+    """Crawl for the topic of an ontology. Running it again on the same folder resumes, with the same options.
 
     \b
     Examples:
-      kgcrawl run software https://en.wikipedia.org/wiki/Database --max-pages 200
+      kgcrawl run software https://en.wikipedia.org/wiki/Database --max-pages 200 --contact you@example.org
+      kgcrawl run software --more-pages 100
       kgcrawl run pizza.owl --focus PizzaTopping --seeds seeds.txt --same-site --out toppings
     """
     from kgcrawl import api
@@ -58,12 +68,30 @@ def run(
     from kgcrawl.fetch.seeds import read_seeds
     from kgcrawl.settings import Scoring, Settings
 
-    settings, scoring = options.given(Settings(), context.params), options.given(Scoring(), context.params)
+    given = dict(context.params)
+    if more_pages is not None:
+        given["max_pages"] = _raised_budget(out or api.default_folder(ontology), more_pages, max_pages)
+    settings, scoring = options.given(Settings, given), options.given(Scoring, given)
     starts = [*(urls or ()), *(read_seeds(seeds) if seeds else ())]
     with watching() as watcher:
         crawl = api.run(ontology, starts, out, settings, scoring, hownet=hownet, watcher=watcher)
     summarise(crawl)
     suggest_next(crawl)
+
+
+def _raised_budget(folder: Path, more_pages: int, max_pages: int | None) -> int:
+    from kgcrawl.errors import SettingsError
+    from kgcrawl.store.record import Record, is_crawl
+    from kgcrawl.store.totals import requested_count
+
+    if max_pages is not None:
+        raise SettingsError("--more-pages and --max-pages both set the budget; give one of them")
+    if more_pages < 1:
+        raise SettingsError(f"--more-pages must be at least 1, not {more_pages}")
+    if not is_crawl(folder):
+        return more_pages
+    with Record(folder) as record:
+        return requested_count(record) + more_pages
 
 
 def summarise(crawl: "Crawl") -> None:
@@ -80,7 +108,10 @@ def summarise(crawl: "Crawl") -> None:
         show("Not fetched or not kept: " + ", ".join(f"{count:,} {reason}" for reason, count in totals.reasons.items()))
     if shells := totals.reasons.get("needs-javascript"):
         names = f"kgcrawl query {shlex.quote(str(crawl.folder))} by-reason --set reason=needs-javascript"
-        tell(f"Pages that need JavaScript: {shells:,}; `{names}` names them.")
+        cure = "" if crawl.settings.render else " Add --render to fetch them again, in a browser."
+        tell(f"Pages that need JavaScript: {shells:,}; `{names}` names them.{cure}")
+    if others := totals.reasons.get("other-language"):
+        tell(f"Pages left out by --language: {others:,}.")
 
 
 def show_pages(pages: "list[Page]") -> None:

@@ -1,4 +1,4 @@
-"""The URLs that wait to be fetched, and which of them comes next."""
+"""The frontier: the URLs that wait to be fetched, and which of them comes next."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,152 +7,209 @@ from typing import NamedTuple
 import numpy as np
 
 from kgcrawl.arrays import Array, distinct, with_room
-from kgcrawl.relevance.url_groups import HOST, UrlGroups
+from kgcrawl.crawl.politeness import Politeness
+from kgcrawl.crawl.url_table import UrlTable
 
-BESIDE_SEED, SEED, FOLLOW_UP = 1.5, 2.0, 3.0  # pins, which outrank every score; a follow-up is a redirect or a retry
-_SHORTLIST = 256
-_FROM_EACH_HOST = 4
-_RESCORED_FOR_A_PAGE = 300
-_CHUNK = 1 << 15
-_WORTH_WAITING = 5.0  # seconds, beyond the usual delay
+# Pins outrank every score. A follow-up is a redirect or a retry: its request has begun to use the budget.
+BESIDE_SEED, SEED, FOLLOW_UP = 1.5, 2.0, 3.0
+_PRUNED = -1.0
+_SHORTLIST = 256  # the best URLs; it also has as many of those that can be fetched soonest
+_RESCORED_FOR_A_PAGE = 300  # URLs, on average
+_CHUNK = 1 << 15  # URLs scored at a time
+_SHORTEST_TURN = 0.01  # seconds between two requests to a host that needs no delay
 _NEARLY_AS_GOOD = 0.7
 _SURE_OF_A_TURN = 100  # a link is fetched anyway if the budget is this many times its place in the queue
 
 
 class Choice(NamedTuple):
-    url: int | None
-    wait: float = math.inf  # when there is no URL: the seconds until a host with one is free
+    """The next URL; or if none can be fetched now, the seconds until one may be."""
+
+    url_id: int | None
+    wait: float = math.inf
 
 
 class Frontier:
-    """Scores change with every page. A shortlist of the best, and the URLs that a page links to, are scored again at
-    once; the whole frontier follows at an interval that grows with it, so that the cost for a page stays the same.
+    """A priority queue whose priorities change with every page, and whose hosts come and go with their delays.
+
+    URLs are chosen from a shortlist. It, and the URLs that a new page links to, are scored again at once. The whole
+    frontier follows at an interval that grows with it, so that the cost for a page stays the same.
     """
 
-    def __init__(self, url_groups: UrlGroups, rank: Callable[[Array], Array]) -> None:
+    def __init__(self, table: UrlTable, politeness: Politeness, rank: Callable[[Array], Array]) -> None:
         """`rank` gives priorities of up to 1; a negative one means that the URL is not to be fetched for now."""
-        self._url_groups, self._rank = url_groups, rank
-        self._waiting: Array = np.zeros(0, bool)
-        self._pins: Array = np.zeros(0, np.float32)
-        self._shortlist: Array = np.zeros(0, np.intp)
-        self._scores: Array = np.zeros(0)
-        self._touched: list[Array] = []
-        self._changes = self._removals = 0  # since the whole was last scored
-        self._unheeded = 0.0  # pages read since any URL was last scored; a pin cannot wait
-        self._complete = False  # whether the shortlist has every URL
         self.size = 0
+        self._table, self._politeness, self._rank = table, politeness, rank
+        self._waiting: Array = np.zeros(0, bool)  # this and the next two are by URL
+        self._pins: Array = np.zeros(0, np.float32)
+        self._scores: Array = np.zeros(0)  # as they were last computed
+        self._shortlist: Array = np.zeros(0, np.intp)  # best first
+        self._best_unlisted: Array = np.zeros(0)  # by host: no URL off the shortlist scored more
+        self._touched: list[Array] = []
+        self._pages_since_whole = 0.0  # read since the whole was last scored
+        self._removed_since_whole = 0
+        self._pages_unheeded = 0.0  # read since any URL was last scored
+        self._is_settled = False  # whether nothing at all has changed since the whole was last scored
         self._seeds = self._follow_ups = 0
 
-    def add(self, urls: Sequence[int], pin: float = 0.0) -> None:
-        self._waiting = with_room(self._waiting, self._url_groups.count)
-        self._pins = with_room(self._pins, self._url_groups.count)
-        ids = distinct(np.asarray(urls, np.intp))
-        self.size += int(np.count_nonzero(~self._waiting[ids]))
-        self._waiting[ids] = True
+    def add(self, url_ids: Sequence[int] | Array, pin: float = 0.0) -> None:
+        count = len(self._table)
+        self._waiting, self._pins = with_room(self._waiting, count), with_room(self._pins, count)
+        self._scores = with_room(self._scores, count)
+        self._best_unlisted = with_room(self._best_unlisted, len(self._table.host_names), fill=_PRUNED)
+        added = distinct(np.asarray(url_ids, np.intp))
+        self.size += int(np.count_nonzero(~self._waiting[added]))
+        self._waiting[added] = True
         if pin:
-            self._count(self._pins[ids], -1)
-            self._pins[ids] = np.maximum(self._pins[ids], pin)
-            self._count(self._pins[ids], 1)
-            self._unheeded = math.inf
-        self._touched.append(ids)
+            self._count_pins(self._pins[added], -1)
+            self._pins[added] = np.maximum(self._pins[added], pin)
+            self._count_pins(self._pins[added], 1)
+            self._pages_unheeded = math.inf
+        self._touched.append(added)
+        self._is_settled = False
 
-    def has(self, url: int) -> bool:
-        return url < len(self._waiting) and bool(self._waiting[url])
+    def has(self, url_id: int) -> bool:
+        return url_id < len(self._waiting) and bool(self._waiting[url_id])
 
-    def remove(self, url: int) -> None:
-        if self.has(url):
-            if self._pins[url]:
-                self._count(self._pins[url], -1)
-            self._waiting[url], self._pins[url] = False, 0
+    def remove(self, url_id: int) -> None:
+        if self.has(url_id):
+            if self._pins[url_id]:
+                self._count_pins(self._pins[url_id], -1)
+            self._waiting[url_id], self._pins[url_id] = False, 0
             self.size -= 1
-            self._removals += 1
+            self._removed_since_whole += 1
+            self._is_settled = False
 
-    def touch(self, urls: Array | None = None) -> None:
+    def touch(self, url_ids: Array | None = None) -> None:
         """A page has been read, and brought new evidence about these URLs."""
-        urls = self._shortlist if urls is None else urls[urls < len(self._waiting)].astype(np.intp)
-        self._touched.append(urls)
-        self._changes += 1
-        self._unheeded += 1
+        self._touched.append(
+            self._shortlist if url_ids is None else url_ids[url_ids < len(self._waiting)].astype(np.intp)
+        )
+        self._pages_since_whole += 1
+        self._pages_unheeded += 1
+        self._is_settled = False
 
-    def urls(self, host: int | None = None) -> Array:
-        ids = np.flatnonzero(self._waiting)
-        return ids if host is None else ids[self._url_groups.groups[ids, HOST] == host]
+    def touch_all(self) -> None:
+        """The evidence about every URL has changed."""
+        self.touch()
+        self._pages_since_whole = self._pages_unheeded = math.inf
 
-    def pruned(self) -> Array:
-        ids = self.urls()
-        pruned: Array = ids[self._scored(ids) < 0]
-        return pruned
+    def url_ids(self, host: int | None = None) -> Array:
+        if host is None:
+            return np.flatnonzero(self._waiting)
+        count = min(len(self._waiting), len(self._table))
+        return np.flatnonzero(self._waiting[:count] & (self._table.hosts[:count] == host))
 
-    def choose(self, waits: Callable[[Array], Array], budget: int | None, delay: float = 0.0, lag: int = 0) -> Choice:
-        """The best URL whose host is free. `waits` gives each URL's seconds to wait, and `budget` the pages left.
+    def is_pruned(self, url_ids: Array) -> Array:
+        is_pruned: Array = self._score(url_ids) < 0
+        return is_pruned
+
+    def choose(self, budget: int | None, lag: int = 0) -> Choice:
+        """The best URL whose host is free, given the pages left in the `budget`.
 
         Up to `lag` pages may have been read since the scores were last brought up to date. The order is then no
         more exact than that, so a few resting links may be passed over.
         """
-        if self._unheeded < lag and (choice := self._best(waits, budget, delay, lag)).url is not None:
+        if self._pages_unheeded < lag and (choice := self._best(budget, lag)).url_id is not None:
             return choice
-        if self._touched:
-            self._update(whole=self._changes * _RESCORED_FOR_A_PAGE >= self.size)
-        choice = self._best(waits, budget, delay, lag)
-        starved = choice.wait == math.inf or max(self._changes, self._removals) * _RESCORED_FOR_A_PAGE * 10 >= self.size
-        if choice.url is None and starved and not self._complete:
+        if self._removed_since_whole >= max(_SHORTLIST, self.size // _RESCORED_FOR_A_PAGE):  # the best may be used up
             self._update(whole=True)
-            choice = self._best(waits, budget, delay, lag)
+        elif self._touched:
+            self._update(whole=self._pages_since_whole * _RESCORED_FOR_A_PAGE >= self.size)
+        choice = self._best(budget, lag)
+        if choice.url_id is None and self._recall_free_hosts(budget):
+            self._update(whole=False)
+            choice = self._best(budget, lag)
+        if choice == Choice(None, math.inf) and not self._is_settled:
+            self._update(whole=True)
+            choice = self._best(budget, lag)
         return choice
 
-    def _best(self, waits: Callable[[Array], Array], budget: int | None, delay: float, lag: int) -> Choice:
-        live = self._waiting[self._shortlist] & (self._scores >= self._least(budget))
-        ids, scores = self._shortlist[live], self._scores[live]
-        if not len(ids):
+    def _best(self, budget: int | None, lag: int) -> Choice:
+        url_ids = self._eligible(self._shortlist, budget)
+        if not len(url_ids):
             return Choice(None)
-        wait = waits(ids)
-        best = int((wait == 0).argmax())
-        is_near_the_top = budget is None or best <= max(budget // _SURE_OF_A_TURN, lag // 2)
-        if wait[best] == 0 and (is_near_the_top or scores[best] > 1):
-            return Choice(int(ids[best]))
-        # With a budget, a free connection is no reason to fetch a poor link while better ones rest.
-        soon = scores[(wait <= delay + _WORTH_WAITING) & (scores <= 1)]
-        if wait[best] == 0 and scores[best] >= _NEARLY_AS_GOOD * soon[0] - 1e-6:
-            return Choice(int(ids[best]))
-        return Choice(None, float(wait[wait > 0].min()))
+        waits, scores = self._politeness.waits(url_ids), self._scores[url_ids]
+        best = int((waits == 0).argmax())
+        if waits[best] > 0:
+            return Choice(None, float(waits.min()))
+        if budget is None or scores[best] > 1 or best <= max(budget // _SURE_OF_A_TURN, lag // 2):
+            return Choice(int(url_ids[best]))
+        # With a budget, a free connection is no reason to fetch a poor link while better ones rest for a moment.
+        rivals = scores[self._politeness.is_worth_waiting_for(url_ids, waits) & (scores <= 1)]
+        if not len(rivals) or scores[best] >= _NEARLY_AS_GOOD * rivals[0]:
+            return Choice(int(url_ids[best]))
+        return Choice(None, float(waits[:best].min()))
 
-    def _least(self, budget: int | None) -> float:
-        """Redirects and retries, and then seeds, keep their places in the budget while their hosts rest."""
+    def _eligible(self, url_ids: Array, budget: int | None) -> Array:
+        eligible: Array = url_ids[self._waiting[url_ids] & (self._scores[url_ids] >= self._least_score(budget))]
+        return eligible
+
+    def _least_score(self, budget: int | None) -> float:
+        """Follow-ups, and then seeds, keep their places in the budget while their hosts rest."""
         if budget is None or budget > self._follow_ups + self._seeds:
             return 0.0
         return SEED if budget > self._follow_ups else FOLLOW_UP
 
-    def _count(self, pins: Array, step: int) -> None:
+    def _count_pins(self, pins: Array, step: int) -> None:
         self._seeds += step * int(np.count_nonzero(pins == SEED))
         self._follow_ups += step * int(np.count_nonzero(pins == FOLLOW_UP))
 
+    def _recall_free_hosts(self, budget: int | None) -> bool:
+        """If a free host has URLs and none is on the shortlist, touch the best of all hosts that are missing there."""
+        hosts = self._table.hosts
+        is_missing = self._best_unlisted >= self._least_score(budget)
+        is_missing[hosts[self._eligible(self._shortlist, budget)]] = False
+        if not is_missing.any() or self._politeness.host_waits(np.flatnonzero(is_missing)).min() > 0:
+            return False
+        url_ids = self.url_ids()
+        url_ids = url_ids[is_missing[hosts[url_ids]]]
+        scores = self._scores[url_ids]
+        self._best_unlisted[is_missing] = _PRUNED
+        self._note_unlisted(url_ids)
+        at_the_top = url_ids[scores == self._best_unlisted[hosts[url_ids]]]
+        self._touched.append(at_the_top[np.unique(hosts[at_the_top], return_index=True)[1]])
+        last = min(_SHORTLIST, len(scores)) - 1
+        if last > 0:
+            self._touched.append(url_ids[scores >= -np.partition(-scores, last)[last]][:_SHORTLIST])
+        return True
+
     def _update(self, whole: bool) -> None:
+        """Score the shortlist and the touched URLs, or every URL, and draw up the shortlist again."""
         if whole:
-            ids, self._changes, self._removals = self.urls(), 0, 0
+            url_ids, self._is_settled = self.url_ids(), True
+            self._pages_since_whole = self._removed_since_whole = 0
+            self._best_unlisted[:] = _PRUNED
         else:
-            ids = distinct(np.concatenate([self._shortlist, *self._touched]))
-            ids = ids[self._waiting[ids]]
+            url_ids = distinct(np.concatenate([self._shortlist, *self._touched]))
+            url_ids = url_ids[self._waiting[url_ids]]
         self._touched.clear()
-        self._unheeded = 0
-        scores = self._scored(ids)
-        order = np.argsort(-scores, kind="stable")  # among equals, the first found
-        if len(order) > (_SHORTLIST if whole else 2 * max(_SHORTLIST, len(self._shortlist) // 2 + 1)):
-            order = self._cut(ids, order)
-        self._complete = len(order) == self.size
-        self._shortlist, self._scores = ids[order], scores[order]
+        self._pages_unheeded = 0
+        self._scores[url_ids] = scores = self._score(url_ids)
+        self._shortlist = url_ids[np.argsort(-scores, kind="stable")]  # among equals, the first found
+        if len(url_ids) > (_SHORTLIST if whole else 2 * _SHORTLIST):
+            self._cut()
 
-    def _cut(self, ids: Array, order: Array) -> Array:
-        """The best of all, and the best few of each host, so that a resting host does not hold the others up."""
-        hosts = self._url_groups.groups[ids[order], HOST]
+    def _cut(self) -> None:
+        """Keep the best URLs and those that can be fetched soonest, so that resting hosts do not fill the shortlist."""
+        hosts = self._table.hosts[self._shortlist]
         by_host = np.argsort(hosts, kind="stable")
-        in_order = hosts[by_host]
-        leaders = np.sort(by_host[np.arange(len(hosts)) - np.searchsorted(in_order, in_order) < _FROM_EACH_HOST])
-        kept: Array = order[distinct(np.concatenate([np.arange(_SHORTLIST), leaders[:_SHORTLIST]]))]
-        return kept
+        sorted_hosts = hosts[by_host]
+        turns = np.empty(len(hosts))  # how many better URLs each one's host has
+        turns[by_host] = np.arange(len(hosts)) - np.searchsorted(sorted_hosts, sorted_hosts)
+        near = np.flatnonzero((turns < _SHORTLIST) & (self._scores[self._shortlist] >= 0))
+        due = self._politeness.host_waits(hosts[near]) + turns[near] * max(self._politeness.delay, _SHORTEST_TURN)
+        is_kept = np.arange(len(hosts)) < _SHORTLIST
+        is_kept[near[np.argsort(due, kind="stable")[:_SHORTLIST]]] = True
+        self._note_unlisted(self._shortlist[~is_kept])
+        self._shortlist = self._shortlist[is_kept]
 
-    def _scored(self, ids: Array) -> Array:
-        scores: Array = self._pins[ids].astype(float)
-        free = np.flatnonzero(scores == 0)
-        for start in range(0, len(free), _CHUNK):
-            scores[free[start : start + _CHUNK]] = self._rank(ids[free[start : start + _CHUNK]])
+    def _note_unlisted(self, url_ids: Array) -> None:
+        np.maximum.at(self._best_unlisted, self._table.hosts[url_ids], self._scores[url_ids])
+
+    def _score(self, url_ids: Array) -> Array:
+        scores: Array = self._pins[url_ids].astype(float)
+        unpinned = np.flatnonzero(scores == 0)
+        for start in range(0, len(unpinned), _CHUNK):
+            chunk = unpinned[start : start + _CHUNK]
+            scores[chunk] = self._rank(url_ids[chunk])
         return scores

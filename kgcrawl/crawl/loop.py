@@ -1,4 +1,4 @@
-"""Turn a crawler until it has a reason to stop, and leave the record in order."""
+"""The main loop: turn the engine until it has a reason to stop, and leave the record in order."""
 
 import math
 import signal
@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from kgcrawl.crawl.crawler import Crawler
+from kgcrawl.crawl.engine import Engine
 from kgcrawl.crawl.judging import judge_all
-from kgcrawl.crawl.outcome import Outcome, Progress
+from kgcrawl.crawl.outcome import Outcome, Watcher
 from kgcrawl.crawl.state import CrawlState
 from kgcrawl.errors import CrawlError
+from kgcrawl.store.mentions import MentionUpdater
 from kgcrawl.text.idf import idf
 from kgcrawl.text.lemmas import lemma
 
@@ -25,8 +26,8 @@ class _OutOfTimeError(Exception):
     pass
 
 
-class Stop:
-    """Ctrl-C and SIGTERM are only noted, so that they never fall in the middle of recording a page."""
+class _Stop:
+    """A request to stop. Ctrl-C and SIGTERM are only noted, so that they never fall in the middle of recording."""
 
     def __init__(self) -> None:
         self.asked_at = math.inf
@@ -53,56 +54,61 @@ class Stop:
         self.asked_at = min(self.asked_at, time.monotonic())
 
 
-def turn(crawler: Crawler, stop: Stop, report: Callable[[Progress], None]) -> Outcome:
-    state, settings = crawler.state, crawler.settings
-    deadline = time.monotonic() + (math.inf if settings.max_time is None else settings.max_time)
+def crawl(engine: Engine, watcher: Watcher) -> Outcome:
+    """Fetch and record until there is a reason to stop, and then judge the pages with hindsight."""
+    stop = _Stop()
+    with stop.listening():
+        try:
+            outcome = _fetch_and_record(engine, watcher, stop)
+        except CrawlError:
+            _wind_up(engine, Outcome.FAILED, watcher, stop)
+            raise
+        _wind_up(engine, outcome, watcher, stop)
+    return Outcome.INTERRUPTED if stop.asked else outcome
+
+
+def _fetch_and_record(engine: Engine, watcher: Watcher, stop: _Stop) -> Outcome:
+    state, downloader, max_time = engine.state, engine.downloader, engine.settings.max_time
+    deadline = time.monotonic() + (math.inf if max_time is None else max_time)
+    criteria = state.strategy.criteria
+    mentions = MentionUpdater(state.record, criteria.topic, criteria.hownet)
     # A first look-up loads each table of words. There is time for that while the first requests are out.
     chores: list[Callable[[], object]] = [partial(lemma, "pages"), partial(idf, "page")]
     while not stop.asked:
         if time.monotonic() >= deadline:
             return Outcome.TIME
-        wait = crawler.dispatch()
-        if not crawler.courier.out and wait == math.inf:
-            return crawler.why_idle()
-        report(crawler.progress(0.0 if crawler.courier.out else wait))
+        wait = engine.dispatch()
+        if engine.is_idle(wait):
+            return engine.why_idle()
+        watcher.progress(engine.progress(pause=0.0 if downloader.pending else wait))
         if chores:
             chores.pop()()
-        if answers := crawler.courier.collect(min(wait, _TURN)):
+        downloads = downloader.collect(min(wait, _TURN))
+        engine.local_faults.watch_clock()
+        if downloads:
             with state.record.transaction():
-                for answer in answers:
-                    crawler.receive(answer)
-                crawler.save()
-                if state.checkpoint_is_due and not crawler.has_spent_budget:
-                    state.checkpoint(crawler.writer)
+                for download in downloads:
+                    engine.receive(download)
+                engine.save()
+                mentions.update()
+                if state.checkpoint_is_due and not engine.has_spent_budget:
+                    state.checkpoint(engine.writer)
     return Outcome.INTERRUPTED
 
 
-def crawl(crawler: Crawler, report: Callable[[Progress], None]) -> Outcome:
-    stop = Stop()
-    with stop.listening():
-        try:
-            outcome = turn(crawler, stop, report)
-        except CrawlError:
-            crawler.courier.close()
-            _wind_up(crawler, Outcome.FAILED, stop)
-            raise
-        crawler.courier.close()
-        _wind_up(crawler, outcome, stop)
-    return Outcome.INTERRUPTED if stop.asked else outcome
-
-
-def _wind_up(crawler: Crawler, outcome: Outcome, stop: Stop) -> None:
-    state, writer = crawler.state, crawler.writer
+def _wind_up(engine: Engine, outcome: Outcome, watcher: Watcher, stop: _Stop) -> None:
+    state, writer = engine.state, engine.writer
+    engine.downloader.close()
+    watcher.stage("Judging the pages")
     with state.record.transaction():
-        crawler.close(outcome)
-    crawler.backlog.close()
+        engine.close(outcome)
     with suppress(_OutOfTimeError), state.record.transaction():
-        if stop.asked and crawler.recorder.pages > _JUDGED_IN_GRACE:
+        if stop.asked and engine.recorder.pages > _JUDGED_IN_GRACE:
             raise _OutOfTimeError
         if state.outdated:
             state = CrawlState(state.record, state.strategy.criteria, afresh=True)
             state.catch_up(stop.check_grace)
-        if state is not crawler.state or state.record.scoring().judged != state.strategy.last_visit:
+        if state is not engine.state or state.record.scoring().judged != state.strategy.last_visit:
             judge_all(state, writer, stop.check_grace)
     with state.record.transaction():
-        writer.end_run(crawler.run, Outcome.INTERRUPTED if stop.asked else outcome)
+        writer.end_run(engine.run, Outcome.INTERRUPTED if stop.asked else outcome)

@@ -10,11 +10,11 @@ class Outcome(StrEnum):
     """Why a run stopped."""
 
     BUDGET = "budget-spent"
-    DRY = "frontier-empty"
+    FRONTIER_EMPTY = "frontier-empty"
     EXHAUSTED = "topic-exhausted"
     PRUNED = "below-link-threshold"
     TIME = "time-up"
-    SET_ASIDE = "sites-set-aside"
+    SUSPENDED = "sites-set-aside"
     NO_PAGE = "no-page"
     INTERRUPTED = "interrupted"
     FAILED = "failed"
@@ -27,12 +27,12 @@ class Outcome(StrEnum):
 
 
 _DESCRIPTIONS = {
-    Outcome.BUDGET: "the page budget is spent; raise --max-pages to go on",
-    Outcome.DRY: "the frontier is empty: there are no more links to follow",
+    Outcome.BUDGET: "the page budget is spent; raise --max-pages, or give --more-pages, to go on",
+    Outcome.FRONTIER_EMPTY: "the frontier is empty: there are no more links to follow",
     Outcome.EXHAUSTED: "the topic is exhausted: no waiting link looks promising; give --max-pages to go on anyway",
     Outcome.PRUNED: "every waiting link is below the link threshold; lower --link-threshold to go on",
     Outcome.TIME: "the time is up; the same command goes on from here",
-    Outcome.SET_ASIDE: "the only links left are on sites that cannot be crawled now; the same command tries them again",
+    Outcome.SUSPENDED: "the only links left are on sites that cannot be crawled now; the same command tries them again",
     Outcome.NO_PAGE: "no seed gave a page; check the addresses and the network, and run it again",
     Outcome.INTERRUPTED: "it was interrupted; the same command goes on from here",
     Outcome.FAILED: "of an error; the same command goes on from here",
@@ -42,6 +42,8 @@ _DESCRIPTIONS = {
 
 
 class Progress(NamedTuple):
+    """How far a run has come."""
+
     requested: int
     budget: int | None
     relevant: int | None  # provisional: all pages are judged again at the end; None in a refresh
@@ -51,7 +53,8 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class Watcher:
-    """Hears of a run as it goes."""
+    """Callbacks that hear of a run as it goes. `stage` hears of each step that is not fetching, as it begins."""
 
     tell: Callable[[str], None] = lambda message: None
     progress: Callable[[Progress], None] = lambda progress: None
+    stage: Callable[[str], None] = lambda step: None

@@ -1,91 +1,98 @@
-"""Start, resume or refresh a crawl."""
+"""Start, resume or refresh a crawl: check the inputs, open the record, and set the engine going."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from kgcrawl.crawl import criteria as rules
-from kgcrawl.crawl import troubles
-from kgcrawl.crawl.answers import Logins
-from kgcrawl.crawl.courier import Courier
-from kgcrawl.crawl.crawler import Crawler
+from kgcrawl.crawl import failure_report
+from kgcrawl.crawl.downloader import Downloader, Logins
+from kgcrawl.crawl.engine import Engine
 from kgcrawl.crawl.judging import judge_anew
 from kgcrawl.crawl.loop import crawl
 from kgcrawl.crawl.outcome import Outcome, Watcher
-from kgcrawl.crawl.refresher import Refresher
+from kgcrawl.crawl.plan import Plan
+from kgcrawl.crawl.recorder import reason_of_page
+from kgcrawl.crawl.refresh import Refresher
 from kgcrawl.crawl.state import CrawlState
 from kgcrawl.errors import RecordError, SettingsError
-from kgcrawl.fetch.agent import checked_user_agent
+from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.scope import Scope
 from kgcrawl.fetch.seeds import Seed, parse_seed
-from kgcrawl.fetch.urls import origin
+from kgcrawl.fetch.urls import origin, without_route
 from kgcrawl.relevance.strategy import Criteria, Strategy
-from kgcrawl.settings import Scoring, Settings
+from kgcrawl.settings import Settings, run_json
 from kgcrawl.store import history
 from kgcrawl.store.record import Record, check_usable, create, is_crawl, sole_writer
-from kgcrawl.store.rows import StoredScoring
+from kgcrawl.store.rows import Run, StoredScoring
+from kgcrawl.store.totals import failed_urls
 from kgcrawl.store.writer import Writer
 from kgcrawl.text.vocabulary import Vocabulary
+from kgcrawl.version import __version__
 
-_WORTH_TELLING = 5000  # visits
-
-
-@dataclass(frozen=True)
-class Plan:
-    ontology: str | Path
-    seeds: Sequence[Seed]
-    folder: Path
-    scoring: Scoring = field(default_factory=Scoring)
-    hownet: str | None = None
+_SCOPE = ("same_site", "allow", "deny", "max_depth")
 
 
-def run(plan: Plan, courier: Courier, watcher: Watcher) -> Outcome:
+def run(plan: Plan, downloader: Downloader, watcher: Watcher) -> Outcome:
     """Every input is checked before the folder is touched, and every argument before HowNet is downloaded."""
-    settings = courier.settings
-    Scope((), settings.same_site, settings.allow, settings.deny)
-    if settings.user_agent is not None:
-        checked_user_agent(settings.user_agent)
+    settings = downloader.settings
+    Scope((), settings.same_site, settings.allow, settings.deny)  # it refuses a bad pattern
     check_usable(plan.folder)
     with ExitStack() as held:
-        record = _opened(plan.folder, held) if is_crawl(plan.folder) else None
+        record = _open_record(plan.folder, held) if is_crawl(plan.folder) else None
+        watcher.stage("Reading the ontology")
         ontology = rules.read_ontology(plan.ontology, plan.scoring, watcher.tell)
         seeds = [*plan.seeds, *map(parse_seed, ontology.seeds)]
         if not seeds and not (record and history.has_urls(record)):
             raise SettingsError("there is no seed to start from; give a URL, --seeds FILE, or kg:seed in the ontology")
         rules.check(ontology, plan.scoring, record)
-        criteria = rules.new_criteria(
-            ontology, rules.hownet_for_crawling(plan.hownet, record, watcher.tell), plan.scoring
-        )
-        courier.open(_logins(seeds))
-        record = record or _created(plan.folder, criteria, held)
-        writer, before = Writer(record), history.last_settings(record)
-        state = _resumed(record, writer, criteria, settings, watcher)
+        downloader.open(_logins(seeds))
+        watcher.stage("Opening HowNet")
+        hownet = rules.hownet_for_crawling(plan.hownet, record, watcher.tell)
+        watcher.stage(f"Building the topic from {len(ontology.concepts):,} concepts")
+        criteria = rules.new_criteria(ontology, hownet, plan.scoring)
+        record = record or _create_record(plan.folder, criteria, held)
+        writer, earlier_runs = Writer(record), record.runs()
+        state = _resume(record, writer, criteria, settings, watcher)
         with record.transaction():
-            number = writer.begin_run("run", settings.to_json(), plan.scoring.to_json())
-            crawler = Crawler(state, writer, courier, number)
-            crawler.begin((seed.url for seed in seeds), before)
-        outcome = crawl(crawler, watcher.progress)
+            number = writer.begin_run("run", run_json(settings, plan.hownet), plan.scoring.to_json())
+            engine = Engine(state, writer, downloader, number, watcher.tell)
+            _fill_frontier(engine, seeds, earlier_runs)
+        outcome = crawl(engine, watcher)
         if outcome is Outcome.NO_PAGE:
-            raise troubles.no_page_error(crawler)
-        troubles.tell_of_seeds(crawler, watcher.tell)
-        troubles.tell_of_sites(crawler, watcher.tell)
+            raise failure_report.no_page_error(engine)
+        for line in chain(failure_report.failed_seeds(engine), failure_report.failed_sites(engine)):
+            watcher.tell(line)
         return outcome
 
 
-def refresh(folder: Path, settings: Settings, seeds: Sequence[Seed], hownet: str | None, watcher: Watcher) -> Outcome:
-    """`seeds` only lend their credentials, which are never stored."""
-    settings = replace(settings, max_pages=None)
-    with Record(folder) as record, sole_writer(folder), Courier(settings) as courier:
-        courier.open(_logins(seeds))
-        writer, state = Writer(record), CrawlState(record, rules.stored_criteria(record, hownet))
+def refresh(
+    folder: Path, given: Settings | None, seeds: Sequence[Seed], hownet: str | None, watcher: Watcher
+) -> Outcome:
+    """The scope and the languages are the crawl's own. `seeds` only lend their logins, which are never stored."""
+    with ExitStack() as held:
+        record = _open_record(folder, held)
+        stored = (history.last_settings(record) or Settings()).lasting
+        fixed = {name: getattr(stored, name) for name in (*_SCOPE, "language")}
+        settings = replace((given or Settings()).over(stored), max_pages=None, **fixed)
+        downloader = held.enter_context(Downloader(settings))
+        downloader.open(_logins(seeds))
+        watcher.stage("Loading the crawl")
+        criteria = rules.stored_criteria(record, hownet or history.last_hownet(record))
+        writer, state = Writer(record), CrawlState(record, criteria)
         state.catch_up()
         with record.transaction():
-            number = writer.begin_run("refresh", settings.to_json(), state.strategy.criteria.scoring.to_json())
-            refresher = Refresher(state, writer, courier, number)
+            number = writer.begin_run("refresh", settings.to_json(), criteria.scoring.to_json())
+            refresher = Refresher(state, writer, downloader, number, watcher.tell)
             watcher.tell(f"Revisiting {refresher.queue():,} URLs.")
-        outcome = crawl(refresher, watcher.progress)
-        troubles.tell_of_sites(refresher, watcher.tell)
+        outcome = crawl(refresher, watcher)
+        if refresher.turned_away:
+            notice = "a maintenance page, a bot check or the like"
+            watcher.tell(f"Pages that stay as they were, since their site gave {notice}: {refresher.turned_away:,}.")
+        for line in failure_report.failed_sites(refresher):
+            watcher.tell(line)
         if outcome is Outcome.TIME:
             watcher.tell(f"Stopped because {outcome.description}.")
         return outcome
@@ -95,14 +102,14 @@ def _logins(seeds: Sequence[Seed]) -> Logins:
     return {origin(seed.url): seed.credentials for seed in seeds if seed.credentials}
 
 
-def _opened(folder: Path, held: ExitStack) -> Record:
-    held.enter_context(sole_writer(folder))
+def _open_record(folder: Path, held: ExitStack) -> Record:
+    if is_crawl(folder):  # or else Record says what is wrong
+        held.enter_context(sole_writer(folder))
     return held.enter_context(Record(folder))
 
 
-def _created(folder: Path, criteria: Criteria, held: ExitStack) -> Record:
-    if criteria.classifier or criteria.scoring.strategy != "adaptive":
-        Strategy(criteria, Vocabulary())  # it refuses what it cannot work with
+def _create_record(folder: Path, criteria: Criteria, held: ExitStack) -> Record:
+    Strategy(criteria, Vocabulary())  # it refuses what it cannot work with
     folder.mkdir(parents=True, exist_ok=True)
     held.enter_context(sole_writer(folder))
     if is_crawl(folder):
@@ -111,21 +118,60 @@ def _created(folder: Path, criteria: Criteria, held: ExitStack) -> Record:
     return held.enter_context(Record(folder))
 
 
-def _resumed(record: Record, writer: Writer, criteria: Criteria, settings: Settings, watcher: Watcher) -> CrawlState:
-    before = history.last_settings(record)
-    changed = rules.changes(record, criteria)
-    state = CrawlState(record, criteria, afresh=bool(changed) and not rules.teaches_the_same(record, criteria))
+def _resume(record: Record, writer: Writer, criteria: Criteria, settings: Settings, watcher: Watcher) -> CrawlState:
+    """The crawl's state, with whatever has changed since the last run applied to its pages."""
+    watcher.stage("Loading the crawl")
+    before, changed = history.last_settings(record), rules.changes(record, criteria)
     if before:
         watcher.tell(f"Resuming {record.folder}.")
-    if before and (different := settings.changes_from(before)):
-        watcher.tell(f"Changed since the last run: {'; '.join(different)}.")
+        if different := settings.lasting.changes_from(before.lasting):
+            watcher.tell(f"Changed since the last run: {'; '.join(different)}.")
     if changed:
         watcher.tell(f"Judging the stored pages again, for a change of {'; '.join(changed)}.")
+    must_relearn = bool(changed) and not rules.teaches_the_same(record, criteria)
     with record.transaction():
+        if before and before.language != settings.language:
+            must_relearn |= _apply_languages(record, writer, settings)
+        state = CrawlState(record, criteria, afresh=must_relearn)
         writer.set_scoring(criteria.scoring.to_json(), criteria.topic.to_json(), criteria.classifier)
-        if changed:
+        if changed or must_relearn:
+            watcher.stage("Judging the stored pages")
             judge_anew(state, writer)
-    if record.version()[1] - state.strategy.last_visit > _WORTH_TELLING:
-        watcher.tell("Learning again from the stored links, before the first request.")
+    watcher.stage("Learning from the stored links")
     state.catch_up()
     return state
+
+
+def _apply_languages(record: Record, writer: Writer, settings: Settings) -> bool:
+    """Give the stored pages the reasons that --language now calls for, and return whether any changed."""
+    changed = []
+    for url_id, language, is_duplicate in history.page_languages(record):
+        row, reason = history.url_row(record, url_id), reason_of_page(settings, language, is_duplicate)
+        if (row.reason == Reason.OTHER_LANGUAGE) != (reason is Reason.OTHER_LANGUAGE):
+            changed.append(row._replace(reason=reason and reason.value))
+    writer.save_urls(changed)
+    return bool(changed)
+
+
+def _fill_frontier(engine: Engine, seeds: Sequence[Seed], earlier_runs: list[Run]) -> None:
+    """With the seeds, the URLs that earlier runs left, and those that are worth asking for again."""
+    settings, url_filter, record = engine.settings, engine.filter, engine.state.record
+    last_run = next((run for run in reversed(earlier_runs) if run.command == "run"), None)
+    before = Settings.from_json(last_run.settings) if last_run else settings
+    has_new_seeds = url_filter.add_seeds(seed.url if settings.render else without_route(seed.url) for seed in seeds)
+    if before.max_depth is None and settings.max_depth is not None:
+        # While there is no limit, a shorter way to a fetched page is not worth following up.
+        url_filter.shortened += sorted(url_filter.visited, reverse=True)
+    engine.recorder.pass_on_shortcuts()
+    if last_run and last_run.outcome == Outcome.NO_PAGE:  # the cause may have been put right
+        url_filter.visited -= failed_urls(record)
+    has_same_scope = all(getattr(before, name) == getattr(settings, name) for name in _SCOPE)
+    is_same_program = last_run is not None and last_run.version == __version__
+    url_filter.fill_frontier(scope_has_changed=has_new_seeds or not (has_same_scope and is_same_program))
+    starts = map(engine.table.destination, engine.table.seeds())
+    url_filter.fetch_again(url_id for url_id in starts if engine.table.reasons[url_id] in history.PASSING_JUNK)
+    if settings.render:
+        url_filter.fetch_again(history.unrendered_shells(record))
+    if last_run and any(run.command == "refresh" and run.id > last_run.id for run in earlier_runs):
+        engine.state.strategy.exhaustion.dry = 0  # the links that it found deserve their chance
+    engine.save()

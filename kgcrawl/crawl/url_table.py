@@ -5,88 +5,112 @@ from typing import Any
 
 import numpy as np
 
-from kgcrawl.arrays import with_room
+from kgcrawl.arrays import Array, with_room
 from kgcrawl.fetch.reasons import Reason
-from kgcrawl.relevance.url_groups import HOST, UrlGroups
+from kgcrawl.fetch.urls import origin, server
+from kgcrawl.relevance.url_groups import UrlGroups
 from kgcrawl.store.rows import Url
 
 
 class UrlTable:
-    """Kept as columns, since there may be millions of rows."""
+    """The record's `urls` table in memory. It is kept as columns, by `url_id`, since there may be millions of rows."""
 
     def __init__(self, url_groups: UrlGroups, stored: Iterable[list[list[Any]]] = ()) -> None:
-        self.url_groups = url_groups
-        self.ids: dict[str, int] = {}
-        self.addresses: list[str] = []
+        self.ids: dict[str, int] = {}  # by `url_key`, which all spellings of a URL share
+        self.urls: list[str] = []
+        self.addresses = self.urls
         self.depths: list[int] = []
         self.parents: list[int | None] = []
         self.max_scopes: list[int] = []
         self.reasons: list[Reason | None] = []
         self.redirects: dict[int, int] = {}
-        self._keys: dict[int, str] = {}
+        self.hosts: Array = np.zeros(0, np.int32)  # places in `host_names`
+        self.host_names: list[str] = []  # as politeness counts hosts
+        self._host_numbers = _HostNumbers(self.host_names)
+        self._url_groups = url_groups
+        self._keys: dict[int, str] = {}  # where the key is not the URL itself
         self._unsaved: set[int] = set()
+        self._indexed = 0
         for columns in stored:
             self._load(*columns)
-        self._placed = 0
-        self.place()
+        self.index_new()
 
     def __len__(self) -> int:
-        return len(self.addresses)
+        return len(self.urls)
 
-    def add(self, address: str, key: str, depth: int, parent: int | None, max_scope: int) -> int:
-        url = self._append(address, key, depth, parent, max_scope)
+    def add(self, url: str, key: str, depth: int, parent: int | None, max_scope: int) -> int:
+        """Number a new URL. Call `index_new` after a batch of these."""
+        url_id = len(self.urls)
+        if key == url:
+            key = url  # one string, not two
+        else:
+            self._keys[url_id] = key
+        self.ids[key] = url_id
+        self.urls.append(url)
+        self.depths.append(depth)
+        self.parents.append(parent)
+        self.max_scopes.append(int(max_scope))
         self.reasons.append(Reason.WAITING)
-        self._unsaved.add(url)
-        return url
+        self._unsaved.add(url_id)
+        return url_id
 
-    def place(self) -> None:
-        """Tell the strategy's arrays about the URLs added since the last call."""
-        self.url_groups.catch_up(self.addresses)
-        self.url_groups.depth = with_room(self.url_groups.depth, len(self))
-        self.url_groups.depth[self._placed : len(self)] = self.depths[self._placed :]
-        self._placed = len(self)
+    def index_new(self) -> None:
+        """Enter the URLs added since the last call in the arrays: `hosts`, and those of the link scorer."""
+        new, groups = slice(self._indexed, len(self)), self._url_groups
+        if new.start < new.stop:
+            groups.catch_up(self.urls)
+            groups.depth, self.hosts = with_room(groups.depth, new.stop), with_room(self.hosts, new.stop)
+            groups.depth[new] = self.depths[new]
+            self.hosts[new] = list(map(self._host_numbers.__getitem__, map(origin, self.urls[new])))
+            self._indexed = new.stop
 
-    def set_reason(self, url: int, reason: Reason | None) -> None:
-        if self.reasons[url] is not reason:
-            self.reasons[url] = reason
-            self._unsaved.add(url)
+    def set_reason(self, url_id: int, reason: Reason | None) -> None:
+        if self.reasons[url_id] is not reason:
+            self.reasons[url_id] = reason
+            self._unsaved.add(url_id)
 
-    def set_way(self, url: int, depth: int, parent: int | None) -> None:
-        self.depths[url], self.parents[url] = depth, parent
-        if url < self._placed:
-            self.url_groups.depth[url] = depth
-        self._unsaved.add(url)
+    def set_parent(self, url_id: int, parent: int | None, depth: int) -> None:
+        self.depths[url_id], self.parents[url_id] = depth, parent
+        if url_id < self._indexed:
+            self._url_groups.depth[url_id] = depth
+        self._unsaved.add(url_id)
 
-    def set_max_scope(self, url: int, max_scope: int) -> None:
-        self.max_scopes[url] = int(max_scope)
-        self._unsaved.add(url)
+    def set_max_scope(self, url_id: int, max_scope: int) -> None:
+        self.max_scopes[url_id] = int(max_scope)
+        self._unsaved.add(url_id)
 
-    def set_redirect(self, url: int, target: int | None) -> None:
+    def set_redirect(self, url_id: int, target: int | None) -> None:
         if target is not None:
-            self.redirects[url] = target
-        elif self.redirects.pop(url, None) is None:
+            self.redirects[url_id] = target
+        elif self.redirects.pop(url_id, None) is None:
             return
-        self._unsaved.add(url)
+        self._unsaved.add(url_id)
 
-    def chain(self, url: int) -> list[int]:
+    def chain(self, url_id: int) -> list[int]:
         """A URL and those that it is known to redirect to, until they end or come round again."""
-        chain = [url]
-        while (url := self.redirects.get(url, url)) not in chain:
-            chain.append(url)
+        chain = [url_id]
+        while (url_id := self.redirects.get(url_id, url_id)) not in chain:
+            chain.append(url_id)
         return chain
 
-    def destination(self, url: int) -> int:
-        return self.chain(url)[-1]
+    def destination(self, url_id: int) -> int:
+        return self.chain(url_id)[-1]
 
-    def host(self, url: int) -> int:
-        return int(self.url_groups.groups[url, HOST])
+    def at_depth_zero(self) -> list[int]:
+        """The seeds, and what stands for them: their redirects' targets and their sites' first sitemaps."""
+        url_ids: list[int] = np.flatnonzero(self._url_groups.depth[: len(self)] == 0).tolist()
+        return url_ids
 
     def seeds(self) -> list[int]:
-        return [url for url, parent in enumerate(self.parents) if parent is None]
+        return [url_id for url_id in self.at_depth_zero() if self.parents[url_id] is None]
 
     def on_host(self, host: int) -> list[int]:
-        found: list[int] = np.flatnonzero(self.url_groups.groups[: len(self), HOST] == host).tolist()
-        return found
+        url_ids: list[int] = np.flatnonzero(self.hosts[: len(self)] == host).tolist()
+        return url_ids
+
+    def has_reason(self, reasons: Iterable[Reason | None]) -> Array:
+        """For every URL, whether it has one of these reasons."""
+        return np.fromiter(map(set(reasons).__contains__, self.reasons), bool, len(self))
 
     def take_unsaved(self) -> list[Url]:
         rows = list(map(self._row, sorted(self._unsaved)))
@@ -94,34 +118,41 @@ class UrlTable:
         return rows
 
     def _load(self, *columns: list[Any]) -> None:
-        numbers, addresses, keys, depths, parents, max_scopes, reasons, redirects = columns
-        self.ids.update(
-            zip([key or address for key, address in zip(keys, addresses, strict=True)], numbers, strict=True)
-        )
-        self.addresses += addresses
+        url_ids, urls, keys, depths, parents, max_scopes, reasons, redirects = columns
+        self.ids.update(zip([key or url for key, url in zip(keys, urls, strict=True)], url_ids, strict=True))
+        self.urls += urls
         self.depths += depths
         self.parents += parents
         self.max_scopes += max_scopes
         self.reasons += map({reason.value: reason for reason in Reason}.get, reasons)
-        self._keys.update((url, key) for url, key in zip(numbers, keys, strict=True) if key)
-        self.redirects.update((url, to) for url, to in zip(numbers, redirects, strict=True) if to is not None)
+        self._keys.update((url_id, key) for url_id, key in zip(url_ids, keys, strict=True) if key)
+        self.redirects.update((url_id, to) for url_id, to in zip(url_ids, redirects, strict=True) if to is not None)
 
-    def _append(self, address: str, key: str, depth: int, parent: int | None, max_scope: int) -> int:
-        url = len(self.addresses)
-        if key == address:
-            key = address  # one string, not two
-        else:
-            self._keys[url] = key
-        self.ids[key] = url
-        self.addresses.append(address)
-        self.depths.append(depth)
-        self.parents.append(parent)
-        self.max_scopes.append(int(max_scope))
-        return url
-
-    def _row(self, url: int) -> Url:
-        reason = self.reasons[url]
-        way = self.depths[url], self.parents[url], self.max_scopes[url]
+    def _row(self, url_id: int) -> Url:
+        reason = self.reasons[url_id]
         return Url(
-            url, self.addresses[url], self._keys.get(url), *way, reason and reason.value, self.redirects.get(url)
+            url_id,
+            self.urls[url_id],
+            self._keys.get(url_id),
+            self.depths[url_id],
+            self.parents[url_id],
+            self.max_scopes[url_id],
+            reason and reason.value,
+            self.redirects.get(url_id),
         )
+
+
+class _HostNumbers(dict[str, int]):
+    """The number of each origin's host. `http` and `https`, with and without `www.`, share one."""
+
+    def __init__(self, names: list[str]) -> None:
+        self._names = names
+        self._by_name: dict[str, int] = {}
+
+    def __missing__(self, where: str) -> int:
+        name = server(where)
+        if name not in self._by_name:
+            self._by_name[name] = len(self._names)
+            self._names.append(name)
+        self[where] = self._by_name[name]
+        return self[where]

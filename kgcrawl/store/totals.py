@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 
+from kgcrawl.store.history import PASSING_JUNK
+from kgcrawl.store.pages import JUDGED_PAGES, KEPT
 from kgcrawl.store.record import Record
-
-_PAGES = """
-SELECT count(*), coalesce(sum(j.relevant AND u.reason IS NOT 'gone'), 0)
-FROM pages p JOIN judgements j ON j.page = p.id JOIN urls u ON u.id = p.url WHERE p.current AND p.duplicate_of IS NULL
-"""
 
 
 @dataclass(frozen=True)
 class Totals:
+    """How many URLs were requested, kept, and left for each reason."""
+
     requested: int  # URLs that count against the budget
     pages: int  # without duplicates
     relevant: int
@@ -27,28 +26,53 @@ class Totals:
 
 
 def totals(record: Record) -> Totals:
-    (requested,) = record.db.execute("SELECT count(DISTINCT url) FROM visits").fetchone()
     pages, relevant = page_counts(record)
     reasons = record.db.execute("SELECT reason, count(*) FROM urls WHERE reason NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1")
-    return Totals(requested, pages, relevant, dict(reasons))
+    return Totals(requested_count(record), pages, relevant, dict(reasons))
+
+
+def requested_count(record: Record) -> int:
+    return int(record.db.execute("SELECT count(DISTINCT url) FROM visits").fetchone()[0])
 
 
 def page_counts(record: Record) -> tuple[int, int]:
-    """How many pages there are, and how many of them are relevant."""
-    pages, relevant = record.db.execute(_PAGES).fetchone()
-    return pages, relevant
+    """How many pages there are without duplicates, and how many of them are kept."""
+    query = f"SELECT count(*), coalesce(sum({KEPT}), 0) FROM {JUDGED_PAGES} WHERE p.current AND p.duplicate_of IS NULL"
+    pages, kept = record.db.execute(query).fetchone()
+    return pages, kept
 
 
 def relevant_urls(record: Record) -> set[int]:
-    query = "SELECT p.url FROM pages p JOIN judgements j ON j.page = p.id WHERE p.current AND j.relevant"
-    return {url for (url,) in record.db.execute(f"{query} AND p.duplicate_of IS NULL")}
+    return _url_ids(record, f"SELECT p.url FROM {JUDGED_PAGES} WHERE {KEPT}")
+
+
+def once_kept_urls(record: Record) -> set[int]:
+    """The URLs whose pages are kept or ever were, without those that have since moved for good."""
+    moved = "redirect NOT NULL AND NOT EXISTS (SELECT 1 FROM pages WHERE url = u.id AND current)"
+    query = f"SELECT u.id FROM once_kept k JOIN urls u ON u.id = k.url WHERE NOT ({moved})"
+    return _url_ids(record, query) | relevant_urls(record)
+
+
+def source_list_urls(record: Record) -> set[int]:
+    """The URLs that were ever a sitemap or a feed."""
+    return _url_ids(record, "SELECT url FROM visits WHERE reason = 'source-list'")
 
 
 def failed_urls(record: Record) -> set[int]:
-    """Those that were requested and left nothing to read."""
-    query = "SELECT url FROM visits EXCEPT SELECT v.url FROM visits v JOIN analyses a ON a.visit = v.id"
-    return {url for (url,) in record.db.execute(f"{query} EXCEPT SELECT id FROM urls WHERE redirect NOT NULL")}
+    """The URLs that were requested and left nothing to read, or only junk that may have passed since."""
+    query = f"""
+    SELECT v.url FROM visits v JOIN urls u ON u.id = v.url
+    WHERE u.redirect IS NULL AND (
+        u.reason IN {tuple(map(str, PASSING_JUNK))}
+        OR NOT EXISTS (SELECT 1 FROM visits read JOIN analyses a ON a.visit = read.id WHERE read.url = v.url)
+    )
+    """
+    return _url_ids(record, query)
 
 
 def revisit_counts(record: Record, run: int) -> dict[str, int]:
     return dict(record.db.execute("SELECT outcome, count(*) FROM revisits WHERE run = ? GROUP BY 1", (run,)))
+
+
+def _url_ids(record: Record, query: str) -> set[int]:
+    return {url_id for (url_id,) in record.db.execute(query)}

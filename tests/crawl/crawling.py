@@ -8,9 +8,12 @@ from pathlib import Path
 
 import kgcrawl
 from kgcrawl.crawl import running
-from kgcrawl.crawl.courier import Courier
+from kgcrawl.crawl.downloader import Downloader
+from kgcrawl.crawl.plan import make_plan
+from kgcrawl.crawl.url_table import UrlTable
 from kgcrawl.fetch.limits import Limits
 from kgcrawl.fetch.seeds import parse_seed
+from kgcrawl.relevance.url_groups import UrlGroups
 from kgcrawl.store.record import Record
 from tests.support.command import command_line
 from tests.support.site import Reply, page
@@ -66,8 +69,9 @@ def crawl(folder, *seeds, ontology=ONTOLOGY, scoring=SCORING, told=None, limits=
     settings = replace(SETTINGS, **settings)
     if limits is None:
         return kgcrawl.run(ontology, seeds, folder, settings, scoring, watcher=watcher)
-    with Courier(settings, limits) as courier:
-        running.run(running.Plan(ontology, list(map(parse_seed, seeds)), folder, scoring), courier, watcher)
+    plan = make_plan(ontology, list(map(parse_seed, seeds)), folder, settings, scoring)
+    with Downloader(plan.settings, limits) as downloader:
+        running.run(plan, downloader, watcher)
     return kgcrawl.Crawl(folder)
 
 
@@ -79,6 +83,14 @@ def started(*arguments, **options):
             yield process
         finally:
             process.kill()
+
+
+def table_of(urls):
+    table = UrlTable(UrlGroups())
+    for url in urls:
+        table.add(url, url, 1, 0, 0)
+    table.index_new()
+    return table
 
 
 def sql(folder, query):

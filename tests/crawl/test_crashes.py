@@ -6,7 +6,6 @@ import sys
 import threading
 import time
 from collections import Counter
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -157,70 +156,28 @@ def test_a_full_disk_is_one_line_and_the_crawl_goes_on_afterwards(tmp_path, room
         assert_resumes(site, tmp_path, in_flight=4)
 
 
-@contextmanager
-def backed_up(folder, size, *options):
-    """A crawl whose only worker stands still, with three more pages fetched than it has connections."""
-    pages = tree(size)
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_fetching_runs_ahead_of_recording_by_no_more_than_the_concurrency(tmp_path, number):
+    pages = tree(150)
 
     def answer(request):
-        if len(site.visits) == 150:
+        if len(site.visits) == 100:
             workers_of(psutil.Process(process.pid))[0].suspend()
         return pages.get(request.path, "")
 
-    wide = ("--concurrency", 4, "--per-host", 16, "--workers", 1, *options)
-    with (
-        Site(fallback=answer) as site,
-        started("run", ONTOLOGY, site.url("/0"), "--out", folder, *QUICK, *wide) as process,
-    ):
-        eventually(lambda: len(site.visits) >= 150)
-        eventually(lambda: len(asked(site)) - sql(folder, "SELECT count(*) FROM pages")[0][0] == 7)
-        time.sleep(0.2)  # for the last response to reach the inbox
-        yield site, process
+    def unrecorded():
+        return len(asked(site)) - sql(tmp_path, "SELECT count(*) FROM pages")[0][0]
 
-
-def test_responses_that_wait_to_be_recorded_hold_no_connection_and_survive_a_kill(tmp_path):
-    with backed_up(tmp_path, 400, "--max-pages", 300) as (site, process):
-        stop(process, signal.SIGKILL)
-        result = crawl(tmp_path, site.url("/0"), concurrency=4, per_host=16, max_pages=300)
-    assert len(by_path(result, site)) == 300
-    assert len(asked(site)) <= 304
-    assert not (tmp_path / "inbox").exists()
-
-
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
-def test_responses_in_the_inbox_outlast_a_signal_to_the_courier(tmp_path, number):
-    """A service manager sends SIGTERM to every process; a lack of memory kills one."""
-    with backed_up(tmp_path, 200) as (site, process):
-        (courier,) = workers_of(psutil.Process(process.pid), "kgcrawl.crawl.courier_program")
-        courier.send_signal(number)
-        if number == signal.SIGTERM:
-            assert_stopped_cleanly(process, number)
-        else:
-            assert process.wait(60) == 0
-        result = crawl(tmp_path, site.url("/0"))
-    assert len(by_path(result, site)) == 200
-    assert len(asked(site)) <= 204
-
-
-def test_a_courier_killed_from_outside_costs_no_page(tmp_path):
-    def kill_the_courier_once(request):
-        if asked(site).count("/fatal") == 1:
-            (courier,) = workers_of(psutil.Process(), "kgcrawl.crawl.courier_program")
-            courier.kill()
-        return article("fatal", ["/after"])
-
-    with Site({"/": article("home", ["/fatal"]), "/fatal": kill_the_courier_once, "/after": article("after")}) as site:
-        result = crawl(tmp_path, site.url("/"), limits=SHORT_RESTS)
-    assert asked(site) == ["/", "/fatal", "/fatal", "/after"]
-    assert by_path(result, site).keys() == {"/", "/fatal", "/after"}
-
-
-def test_a_courier_that_cannot_start_stops_the_run_before_it_makes_anything(tmp_path, monkeypatch):
-    (tmp_path / "protego.py").write_text("raise ImportError('a broken installation')")
-    monkeypatch.syspath_prepend(tmp_path)
-    with Site() as site, pytest.raises(kgcrawl.KgcrawlError, match=r"cannot start a process to fetch.*reinstall"):
-        crawl(tmp_path / "crawl", site.url("/"))
-    assert not (tmp_path / "crawl").exists()
+    wide = ("--concurrency", 4, "--per-host", 16, "--max-pages", 120)
+    with Site(fallback=answer) as site:
+        with started("run", ONTOLOGY, site.url("/0"), "--out", tmp_path, *QUICK, *wide) as process:
+            eventually(lambda: len(site.visits) >= 100 and unrecorded() >= 8)
+            time.sleep(0.3)
+            assert unrecorded() == 8
+            stop(process, number)
+        result = crawl(tmp_path, concurrency=4, per_host=16, max_pages=120)
+    assert len(by_path(result, site)) == 120
+    assert len(asked(site)) <= 128
 
 
 def test_a_page_that_hangs_or_kills_its_worker_fails_alone(tmp_path):

@@ -8,9 +8,8 @@ from itertools import pairwise
 import pytest
 
 import kgcrawl
-from kgcrawl.crawl.hosts import Hosts
+from kgcrawl.crawl.politeness import Politeness
 from kgcrawl.fetch.limits import Limits
-from kgcrawl.relevance.url_groups import UrlGroups
 from tests.crawl.crawling import (
     ONTOLOGY,
     SCORING,
@@ -23,6 +22,7 @@ from tests.crawl.crawling import (
     in_turn,
     outcome,
     reasons,
+    table_of,
     text_file,
     tree,
 )
@@ -67,11 +67,10 @@ def test_a_host_has_no_more_requests_at_a_time_than_allowed(tmp_path, per_host):
 
 def test_every_spelling_of_a_host_shares_one_turn():
     same = ["http://example.org/", "https://example.org/", "http://www.example.org/a", "http://example.org./"]
-    places = UrlGroups()
-    places.catch_up([*same, "http://example.org:8080/", "http://news.example.org/"])
-    hosts = Hosts(places, kgcrawl.Settings(), Limits(), {})
-    hosts.begin(0)
-    assert (hosts.waits(list(range(6))) > 0).tolist() == [True] * 4 + [False] * 2
+    table = table_of([*same, "http://example.org:8080/", "http://news.example.org/"])
+    politeness = Politeness(table, kgcrawl.Settings(), Limits(), {})
+    politeness.begin(0)
+    assert (politeness.waits(list(range(6))) > 0).tolist() == [True] * 4 + [False] * 2
 
 
 @pytest.fixture(scope="module")
@@ -166,7 +165,7 @@ def test_a_host_that_is_down_is_named_and_the_same_command_works_once_it_is_up(t
         assert by_path(crawl(tmp_path, site.url("/0")), site).keys() == {"/0", "/1"}
 
 
-def test_requests_that_wait_with_the_courier_never_exceed_the_concurrency(tmp_path):
+def test_requests_never_exceed_the_concurrency(tmp_path):
     pages, busy, most = tree(400), set(), []
 
     def answer(request):

@@ -83,7 +83,8 @@ def test_the_record_the_graph_and_an_export_agree_on_what_is_there_now(refreshed
     found = by_path(result, refreshed)
     assert (found["/changed"].title, found["/changed"].relevant) == ("Cupboard anew", False)
     assert found.keys().isdisjoint(["/moved", "/merged", "/withdrawn"])
-    assert all(found[path].relevant for path in ("/new-home", "/recovered", "/broken", "/members", "/gone"))
+    assert all(found[path].relevant for path in ("/new-home", "/recovered", "/broken", "/members"))
+    assert not found["/gone"].relevant and found["/gone"].relevance > 0.5
     assert found["/copy"].duplicate_of is found["/new-home"].duplicate_of is None
     expected = {"/gone": "gone", "/fresh": "waiting", "/private": "robots-disallowed", "/left-over": "denied"}
     assert reasons(result, refreshed).items() >= expected.items() and "/cookie" not in reasons(result, refreshed)

@@ -1,9 +1,11 @@
 """Where a crawl may go, and what it may give away."""
 
 from base64 import b64encode
+from ipaddress import ip_network
 
 import pytest
 
+from kgcrawl.fetch import addresses
 from tests.crawl.crawling import ONTOLOGY, QUICK, article, asked, crawl, reasons, sitemap, sql, text_file
 from tests.support.command import kgcrawl
 from tests.support.site import Reply, Site, redirect
@@ -60,16 +62,13 @@ def test_depth_is_that_of_the_shortest_way_even_if_the_limit_comes_later(tmp_pat
 
 
 @pytest.fixture
-def public_host(monkeypatch, tmp_path_factory):
+def public_host(monkeypatch):
     """A loopback address that counts as public where pages are fetched, since no test may connect to one that is."""
-    folder = tmp_path_factory.mktemp("site")
-    (folder / "sitecustomize.py").write_text(
-        "from ipaddress import ip_network\n"
-        "from kgcrawl.fetch import addresses as a\n"
-        "a._RANGES = ((ip_network('127.0.0.2/32'), a.AddressScope.PUBLIC), *a._RANGES)\n"
-    )
-    monkeypatch.setenv("PYTHONPATH", str(folder))
-    return "127.0.0.2"
+    public = (ip_network("127.0.0.2/32"), addresses.AddressScope.PUBLIC)
+    monkeypatch.setattr(addresses, "_RANGES", (public, *addresses._RANGES))
+    addresses.scope_of.cache_clear()
+    yield "127.0.0.2"
+    addresses.scope_of.cache_clear()
 
 
 def test_a_public_page_leads_to_no_private_address(tmp_path, public_host):

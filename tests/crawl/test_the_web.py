@@ -205,7 +205,8 @@ def test_no_word_of_a_noindex_page_is_stored(web):
 def test_a_duplicate_is_marked_keeps_its_verdict_and_is_counted_once(web):
     assert web.found["/mirror"].duplicate_of == web.url("/original")
     assert web.found["/dated-too"].duplicate_of == web.url("/dated")
-    assert web.found["/mirror"].relevant and web.reasons["/mirror"] == "duplicate"
+    assert web.found["/mirror"].relevance > 0.5 and not web.found["/mirror"].relevant
+    assert web.reasons["/mirror"] == "duplicate"
     originals = [found for found in web.found.values() if not found.duplicate_of]
     totals = web.result.status().totals
     assert (totals.pages, totals.relevant) == (len(originals), sum(found.relevant for found in originals))

@@ -1,0 +1,92 @@
+"""The retry policy: whose fault a failure is, and how long to wait before the next attempt."""
+
+import time
+from collections import Counter
+
+from kgcrawl.crawl.downloader import Download
+from kgcrawl.fetch.limits import Limits
+from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.response import Failure
+
+HOST_FAULTS = (Reason.BUSY, Reason.CONNECTION_FAILED, Reason.UNKNOWN_HOST)
+_ATTEMPTS_FOR_A_HOST_FAULT = 5
+_ATTEMPTS_FOR_A_PAGE_FAULT = 2  # a server error, or no response in time
+
+SLEEP = "this machine slept or stood still"
+SILENCE = "no host answered"
+_SLEEP_SECONDS = 5.0  # a gap this long between two turns of the engine
+_TIMEOUTS_TO_SILENCE = 3  # in a row, on hosts that have given pages, with no response from any host in between
+
+# Waiting for a fault on our side to pass, in units of the first backoff, which is a second.
+_LONGEST_BACKOFF = 15
+_PATIENCE = 300  # when hosts that have given pages are cut off
+_PATIENCE_AT_FIRST = 30  # or else it may be only this host's name server or route that is broken
+
+
+def attempts_allowed(failure: Failure) -> int:
+    if not failure.retry:
+        return 1
+    return _ATTEMPTS_FOR_A_HOST_FAULT if failure.reason in HOST_FAULTS else _ATTEMPTS_FOR_A_PAGE_FAULT
+
+
+class LocalFaults:
+    """Recognises failures that are this machine's fault: sleep, a lost network or name server, a lack of resources.
+
+    They count against neither the page, nor its host, nor the budget.
+    """
+
+    def __init__(self, limits: Limits) -> None:
+        self.causes: Counter[str] = Counter()  # how many requests failed for each
+        self._limits = limits
+        self._last_turn = time.time()  # the monotonic clock stops while some systems sleep
+        self._woke_at = 0.0
+        self._proven: set[int] = set()  # hosts that have answered for a page in this run
+        self._cut_off_since: dict[int, float] = {}  # by host
+        self._timeouts_in_a_row = 0
+
+    def watch_clock(self) -> None:
+        """Call it at each turn of the engine, before any failure is looked at."""
+        now = time.time()
+        if now - self._last_turn > min(_SLEEP_SECONDS, self._limits.response_seconds):
+            self._woke_at = time.monotonic()
+        self._last_turn = now
+
+    def answered(self, host: int, for_a_page: bool) -> None:
+        self._timeouts_in_a_row = 0
+        self._cut_off_since.pop(host, None)
+        if for_a_page:
+            self._proven.add(host)
+
+    def cause_of(self, host: int, download: Download, failure: Failure) -> str | None:
+        """What went wrong on our side, in words; None if it is the site that failed."""
+        cause = self._diagnose(host, download, failure)
+        if cause:
+            self.causes[cause] += 1
+        return cause
+
+    def backoff(self, host: int) -> float | None:
+        """The seconds until the host is tried again, or None if the fault has lasted too long to wait for."""
+        now, unit = time.monotonic(), self._limits.first_rest_seconds
+        lasted = now - max(self._cut_off_since.setdefault(host, now), self._woke_at)
+        patience = _PATIENCE_AT_FIRST if self._proven.isdisjoint(self._cut_off_since.keys()) else _PATIENCE
+        if lasted > patience * unit:
+            del self._cut_off_since[host]
+            return None
+        return min(unit + lasted, _LONGEST_BACKOFF * unit)
+
+    def _diagnose(self, host: int, download: Download, failure: Failure) -> str | None:
+        is_timeout = failure.reason in (Reason.TOO_SLOW, Reason.ANALYSIS_TIMEOUT, Reason.RENDER_FAILED)
+        is_unanswered = download.response is None and failure.retry
+        if download.sent_at < self._woke_at and (is_timeout or is_unanswered):
+            return SLEEP
+        if failure.local:
+            return failure.detail
+        if host not in self._proven:
+            return None
+        if failure.reason is Reason.UNKNOWN_HOST:  # which is how some systems say that they are offline
+            return "the name server no longer knew a host that had answered"
+        waited = min(self._limits.connect_seconds, self._limits.response_seconds)
+        if is_unanswered and download.answered_at - download.sent_at >= waited:
+            self._timeouts_in_a_row += 1
+            return SILENCE if self._timeouts_in_a_row >= _TIMEOUTS_TO_SILENCE else None
+        return None

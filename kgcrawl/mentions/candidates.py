@@ -71,10 +71,12 @@ def candidates(text: str, lexicon: Lexicon, long_forms: Mapping[str, list[str]])
         first, last = min(indexes), max(indexes)
         entries = _best([entry for entry in lexicon.entries[key] if _fits(entry, tokens, line, first)], tokens)
         if entries and line.runs_on(first, last):
-            end = line.spans[last][1]
-            if is_chinese(key[-1]):  # the name may end inside its last word
-                end -= len(join([line.keys[index] for index in indexes])) - len(key)
-            yield Candidate(line.spans[first][0], end, entries, line.token(first - 1), line.token(last + 1))
+            start, end = line.spans[first][0], line.spans[last][1]
+            if is_chinese(key[-1]):  # the name may start or end inside a word
+                before, _, after = join([line.keys[index] for index in indexes]).partition(key)
+                if end - start > len(before) + len(after):
+                    start, end = start + len(before), end - len(after)
+            yield Candidate(start, end, entries, line.token(first - 1), line.token(last + 1))
 
 
 def _readings(line: _Line, lexicon: Lexicon) -> Iterator[tuple[str, list[int], list[str]]]:
@@ -84,6 +86,8 @@ def _readings(line: _Line, lexicon: Lexicon) -> Iterator[tuple[str, list[int], l
         if word in lexicon.entries or lexicon.phrases.can_begin(word):
             for key, end in lexicon.phrases.matches(keys, index):
                 yield key, list(range(index, end)), tokens[index:end]
+        if len(word) > 2 and not word.isascii() and is_chinese(word):
+            yield from ((key, [index], [key]) for key in lexicon.inside(word))
         if 0 < index < len(keys) - 1 and word in ("of", "and", "or") and keys[index - 1] in lexicon.stems:
             for indexes in _turned(keys, index) if word == "of" else _coordinated(keys, index, lexicon):
                 if (key := " ".join([keys[place] for place in indexes])) in lexicon.entries:

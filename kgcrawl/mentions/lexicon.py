@@ -60,7 +60,18 @@ class Lexicon:
     def _is_anchor(self, token: str) -> bool:
         """Whether a name may be near. Most lines have no such token, and are read no further."""
         key = stem(token)
-        return key in self._anchors or (is_chinese(key) and (key in self.entries or self.phrases.can_begin(key)))
+        if key in self._anchors:
+            return True
+        return is_chinese(key) and (key in self.entries or self.phrases.can_begin(key) or bool(self.inside(key)))
+
+    def inside(self, word: str) -> list[str]:
+        """The names at either end of a Chinese compound, as 导弹 is in 弹道导弹 and in 导弹基地.
+
+        A word of three characters that starts with a name of two, as 马克思 does with 马克, seldom has to do with it.
+        """
+        heads = [word[start:] for start in range(1, len(word) - 1)]
+        modifiers = [word[:end] for end in range(2, len(word))] if len(word) > 3 else []
+        return [part for part in heads + modifiers if part in self.entries]
 
 
 def _entries(topic: Topic) -> Iterator[Entry]:

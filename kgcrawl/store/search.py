@@ -99,6 +99,15 @@ def search(
     return Results(hits, len(found))
 
 
+def has_words(text: str, words: str) -> bool:
+    """Whether one text, such as a passage, has all the words and phrases."""
+    return bool(_matches(text, _expression(words)))
+
+
+def snippet_of(text: str, words: str) -> str:
+    return _snippet(text, _expression(words))[0]
+
+
 def update_index(folder: Path) -> None:
     with Record(folder) as record:
         _updated(record)
@@ -143,7 +152,7 @@ def _hit(record: Record, page: int, score: float, expression: str | None) -> Hit
 
 def _snippet(text: str, expression: str) -> tuple[str, tuple[tuple[int, int], ...]]:
     """The stretch of the text that has the most of the different words."""
-    matches = _matches(text, expression)
+    matches = _matches(text, expression.replace('" "', '" OR "'))  # some may be in the title alone
 
     def variety(first: int) -> int:
         near = matches[first : first + MOST_TERMS]
@@ -166,9 +175,8 @@ def _matches(text: str, expression: str) -> list[tuple[int, int]]:
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute(f"CREATE VIRTUAL TABLE page USING fts5(text, tokenize = '{_TOKENIZER}')")
         db.execute("INSERT INTO page VALUES (?)", (_prepared(text),))
-        any_term = expression.replace('" "', '" OR "')  # some may be in the title alone
         row = db.execute(
-            "SELECT highlight(page, 0, ?, ?) FROM page(?)", (_MATCH_START, _MATCH_END, any_term)
+            "SELECT highlight(page, 0, ?, ?) FROM page(?)", (_MATCH_START, _MATCH_END, expression)
         ).fetchone()
     marked = _MATCH.finditer(row[0].replace(_APART, "") if row else "")
     return [(match.start() - 2 * count, match.end() - 2 * count - 2) for count, match in enumerate(marked)]

@@ -159,12 +159,11 @@ def test_a_page_keeps_every_concept_and_is_about_those_it_dwells_on(finder):
     assert {text[m.start : m.end] for m in page.mentions} == {"Gout", "neuron"}
 
 
-def test_hownet_tells_the_senses_of_a_word_apart(tmp_path):
+def test_hownet_tells_the_senses_of_a_word_apart():
     """Each sentence names one other concept, so only the sense of the words around can decide."""
-    classes = {"Software": "软件", "Virus": ("病毒", "Software"), "Db": ("数据库", "Software")}
-    finder = finder_of(write_ontology(tmp_path / "zh.ttl", classes), open_hownet(LEXICON))
-    assert ("Virus", "病毒") in named(finder, "这种病毒让电脑和服务器的程序出错，还删除了数据库。")
-    assert named(finder, "这种病毒引起流感，医生让病人接种疫苗，并记入数据库。") == [("Db", "数据库")]
+    finder = finder_of("software", open_hownet(LEXICON))
+    assert ("ComputerVirus", "病毒") in named(finder, "这种病毒感染电脑和计算机，还删除了数据库。")
+    assert named(finder, "这种病毒引起流感，医生让病人接种疫苗，并记入数据库。") == [("Database", "数据库")]
 
 
 def test_a_confident_translation_names_a_concept_that_has_no_chinese_name(tmp_path):

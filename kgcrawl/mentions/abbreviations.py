@@ -5,7 +5,7 @@ The letters are matched from the right, after Schwartz and Hearst (2003).
 
 import re
 
-_IN_BRACKETS = re.compile(r" ?[(（]([A-Za-z][A-Za-z0-9]{1,9})[),;）]")
+_IN_BRACKETS = re.compile(r"[(（]([a-z0-9]?[A-Z][A-Za-z0-9]{1,8})[),;）]")
 _CLAUSE_END = re.compile(r"[.,;:()\n]")
 _WORD = re.compile(r"[^\W_]+")
 _LOOK_BACK = 150  # characters
@@ -19,7 +19,7 @@ def abbreviations(text: str) -> dict[str, str]:
         short = bracket[1].removesuffix("s")
         if short not in found and sum(map(str.isupper, short)) > 1:
             before = _CLAUSE_END.split(text[max(0, bracket.start() - _LOOK_BACK) : bracket.start()])[-1]
-            if long := _long_form(short, before):
+            if long := _long_form(short, before.rstrip()):
                 found[short] = long
     return found
 

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
-from kgcrawl.mentions.forms import is_derived, is_skipped, plain, stem
+from kgcrawl.mentions.forms import SKIPPED, hyphenated_pairs, is_derived, plain, stem
 from kgcrawl.mentions.lexicon import Entry, Lexicon
 from kgcrawl.text.idf import idf
 from kgcrawl.text.words import BREAK, is_chinese, join, token_offsets, tokenise
 
 TECHNICAL_IDF = 7.0  # a word at least this rare has one meaning, and so have its adjective and its verb
 _LONGEST_SIDE = 4  # words on each side of "of", and after "and"
-_HYPHENS = "-‐‑"
 _SEPARATES = re.compile(r"[()\[\]{}<>=\t“”\"—–]| - ")
-_HYPHENATED = re.compile(r"\b(\w++)-(?=(\w+))")
 _SHOUTING = 4  # words in a row, all in capitals
 
 
@@ -30,27 +30,37 @@ class Candidate(NamedTuple):
 class _Line:
     """A line's tokens as names are compared with them: without articles, and with abbreviations written out."""
 
-    def __init__(self, text: str, tokens: list[str], long_forms: Mapping[str, list[str]]) -> None:
-        self.text = text
-        self.tokens: list[str] = []
-        self.spans: list[tuple[int, int]] = []
-        for token, (start, end) in zip(tokens, token_offsets(text), strict=True):
-            if long_forms and (long := long_forms.get(token)):
-                if text[start - 1 : start] not in ("(", "（"):  # there it only repeats the words before it
-                    self.tokens += long
-                    self.spans += [(start, end)] * len(long)
-            elif not is_skipped(token):
-                self.tokens.append(token)
-                self.spans.append((start, end))
+    def __init__(self, text: str, long_forms: Mapping[str, list[str]]) -> None:
+        self.text, self._long_forms = text, long_forms
+        written = tokenise(text).split()
+        self._sources = [index for index, token in enumerate(written) if token not in SKIPPED]
+        self.tokens = [written[index] for index in self._sources]
+        if not long_forms.keys().isdisjoint(self.tokens):
+            self._write_out_abbreviations()
         self.keys = list(map(stem, self.tokens))
-        self._long_forms = long_forms
+
+    def _write_out_abbreviations(self) -> None:
+        pairs = []
+        for token, source in zip(self.tokens, self._sources, strict=True):
+            if token not in self._long_forms:
+                pairs.append((token, source))
+            elif not self.text.endswith(("(", "（"), 0, self._offsets[source][0]):  # there it repeats the words before
+                pairs += [(word, source) for word in self._long_forms[token]]
+        self.tokens, self._sources = [token for token, _ in pairs], [source for _, source in pairs]
+
+    @cached_property
+    def _offsets(self) -> list[tuple[int, int]]:
+        return token_offsets(self.text)
+
+    def span(self, index: int) -> tuple[int, int]:
+        return self._offsets[self._sources[index]]
 
     def token(self, index: int) -> str:
         return self.tokens[index] if 0 <= index < len(self.tokens) else BREAK
 
     def gap(self, index: int) -> str:
         """What stands between a token and the next."""
-        return self.text[self.spans[index][1] : self.spans[index + 1][0]]
+        return self.text[self.span(index)[1] : self.span(index + 1)[0]]
 
     def runs_on(self, first: int, last: int) -> bool:
         """Whether no bracket, dash or edge of a table's cell parts these tokens."""
@@ -62,16 +72,12 @@ class _Line:
 
 def candidates(text: str, lexicon: Lexicon, long_forms: Mapping[str, list[str]]) -> Iterator[Candidate]:
     """`text` is one line. `long_forms` has the tokens of each abbreviation that the page defines."""
-    tokens = tokenise(text).split()
-    joined = [first + second for first, second in _HYPHENATED.findall(text)] if "-" in text else []
-    if not any(map(lexicon.is_anchor, tokens + joined)) and long_forms.keys().isdisjoint(tokens):
-        return
-    line = _Line(text, tokens, long_forms)
+    line = _Line(text, long_forms)
     for key, indexes, tokens in _readings(line, lexicon):
         first, last = min(indexes), max(indexes)
         entries = _best([entry for entry in lexicon.entries[key] if _fits(entry, tokens, line, first)], tokens)
         if entries and line.runs_on(first, last):
-            start, end = line.spans[first][0], line.spans[last][1]
+            start, end = line.span(first)[0], line.span(last)[1]
             if is_chinese(key[-1]):  # the name may start or end inside a word
                 before, _, after = join([line.keys[index] for index in indexes]).partition(key)
                 if end - start > len(before) + len(after):
@@ -82,17 +88,16 @@ def candidates(text: str, lexicon: Lexicon, long_forms: Mapping[str, list[str]])
 def _readings(line: _Line, lexicon: Lexicon) -> Iterator[tuple[str, list[int], list[str]]]:
     """Each key that the line has, with the indexes and the tokens that give it."""
     keys, tokens = line.keys, line.tokens
-    for index, word in enumerate(keys):
-        if word in lexicon.entries or lexicon.phrases.can_begin(word):
-            for key, end in lexicon.phrases.matches(keys, index):
-                yield key, list(range(index, end)), tokens[index:end]
-        if len(word) > 2 and not word.isascii() and is_chinese(word):
-            yield from ((key, [index], [key]) for key in lexicon.inside(word))
-        if 0 < index < len(keys) - 1 and word in ("of", "and", "or") and keys[index - 1] in lexicon.stems:
-            for indexes in _turned(keys, index) if word == "of" else _coordinated(keys, index, lexicon):
+    for index in [index for index, word in enumerate(keys) if word in lexicon.stems or not word.isascii()]:
+        for key, end in lexicon.phrases.matches(keys, index):
+            yield key, list(range(index, end)), tokens[index:end]
+        if len(keys[index]) > 2 and is_chinese(keys[index]):
+            yield from ((key, [index], [key]) for key in lexicon.inside(keys[index]))
+        if index + 2 < len(keys) and (link := keys[index + 1]) in ("of", "and", "or"):
+            for indexes in _turned(keys, index + 1) if link == "of" else _coordinated(keys, index + 1, lexicon):
                 if (key := " ".join([keys[place] for place in indexes])) in lexicon.entries:
                     yield key, indexes, [tokens[place] for place in indexes]
-    if any(hyphen in line.text for hyphen in _HYPHENS):
+    if "-" in line.text:
         yield from _hyphenated(line, lexicon)
 
 
@@ -112,11 +117,13 @@ def _coordinated(keys: list[str], conjunction: int, lexicon: Lexicon) -> Iterato
 
 def _hyphenated(line: _Line, lexicon: Lexicon) -> Iterator[tuple[str, list[int], list[str]]]:
     """`sub-process` as `subprocess`, alone or at the start of a name."""
-    for index in range(len(line.tokens) - 1):
-        if (gap := line.gap(index)) and gap in _HYPHENS:
-            joined, rest = line.tokens[index] + line.tokens[index + 1], slice(index + 2, index + 2 + _LONGEST_SIDE)
+    pairs = hyphenated_pairs(line.text)
+    for index, (first, second) in enumerate(pairwise(line.tokens)):
+        if (first, second) in pairs:
+            joined, rest = first + second, slice(index + 2, index + 2 + _LONGEST_SIDE)
             for key, end in lexicon.phrases.matches([stem(joined), *line.keys[rest]]):
-                yield key, list(range(index, index + end + 1)), [joined, *line.tokens[rest]][:end]
+                if line.gap(index) == "-":
+                    yield key, list(range(index, index + end + 1)), [joined, *line.tokens[rest]][:end]
 
 
 def _fits(entry: Entry, tokens: list[str], line: _Line, first: int) -> bool:

@@ -1,19 +1,21 @@
 """Find the mentions in a page's text, and sum them up by concept."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from kgcrawl.hownet.dictionary import HowNet
 from kgcrawl.mentions.abbreviations import abbreviations
 from kgcrawl.mentions.candidates import Candidate, candidates
-from kgcrawl.mentions.forms import is_skipped
+from kgcrawl.mentions.forms import name_tokens, stem
 from kgcrawl.mentions.lexicon import Lexicon
 from kgcrawl.mentions.model import Mention, NamedConcept, PageMentions
 from kgcrawl.mentions.senses import SenseFilter
-from kgcrawl.text.words import tokenise
+from kgcrawl.text.words import normalised
 from kgcrawl.topic.model import Topic
 
+_LINE_END = re.compile("[\n。｡︒]")  # no name runs past a Chinese full stop either
 _TITLE_WEIGHT = 4  # as many mentions in the text
 _USUAL_LENGTH = 2000  # characters, in which two mentions give a score of a half
 _MOST_ABOUT = 10
@@ -49,15 +51,20 @@ class MentionFinder:
         return PageMentions(in_text, concepts, about)
 
     def _candidates(self, text: str) -> Iterator[Candidate]:
+        searched = normalised(text)
+        if not (cues := self._lexicon.cues(searched)):
+            return
         long_forms = {
-            written: [token for token in tokenise(long).split() if not is_skipped(token)]
+            written: name_tokens(long)
             for short, long in abbreviations(text).items()
             for written in (short, f"{short}s")
         }
+        cues.update(short for short, long in long_forms.items() if self._lexicon.stems.keys() & map(stem, long))
         offset = 0
-        for line in text.split("\n"):
-            for candidate in candidates(line, self._lexicon, long_forms):
-                yield candidate._replace(start=candidate.start + offset, end=candidate.end + offset)
+        for line, searched_line in zip(_LINE_END.split(text), _LINE_END.split(searched), strict=True):
+            if any(map(searched_line.__contains__, cues)):
+                for candidate in candidates(line, self._lexicon, long_forms):
+                    yield candidate._replace(start=candidate.start + offset, end=candidate.end + offset)
             offset += len(line) + 1
 
 

@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-from kgcrawl.text.words import BREAK, base_form
+from kgcrawl.text.words import BREAK, base_form, tokenise
 
+SKIPPED = frozenset({"the", "The", "s"})  # a name is the same without its article, or the s of a possessive
 _SHORTEST_STEM = 4
 _BRITISH = (
     (re.compile(r"[ao]e(?=[a-z]{3})"), "e"),  # anaemia, oedema
@@ -14,16 +15,18 @@ _BRITISH = (
     (re.compile(r"(?<=[a-z]{3})is(?=e[dr]?$|ation$|ing$)"), "iz"),
     (re.compile(r"(?<=[a-z]{2}[bt])re$"), "er"),
 )
+_MAY_BE_BRITISH = re.compile("|".join(pattern.pattern for pattern, _ in _BRITISH))
 _PLURAL = re.compile(r"(?<=[a-z]{2}[^su])s$|(?<=[a-z]{2}(?:sh|ch|ss))es$|(?<=[a-z]{2}x)es$")
 _ADJECTIVE_ENDINGS = ("atous", "ical", "eous", "ial", "eal", "ous", "ary", "oid", "ent", "ic", "al", "ar")
 _NOUN_ENDINGS = ("ality", "arity", "ence", "ism", "ium", "ity", "ion", "ia", "is", "ae", "um", "us", "a", "e", "i", "y")
-_ENDINGS = sorted(_ADJECTIVE_ENDINGS + _NOUN_ENDINGS, key=len, reverse=True)
+_ENDINGS = tuple(sorted(_ADJECTIVE_ENDINGS + _NOUN_ENDINGS, key=len, reverse=True))
 _LATIN_PLURALS = (("um", "a"), ("us", "i"), ("a", "ae"), ("is", "es"))
 _GREEK_STEM = re.compile(r"(?<=o)t$|(?<=pla)st$")  # necrotic and necrosis, plastic and -plasia
 
 _BRACKETED = re.compile(r"(?:^|(?<=\s)|(?<=[^\x00-\x7f]))(?:\([^()]*\)|\[[^\[\]]*\])|（[^（）]*）|【[^【】]*】")
 _INVERTED = re.compile(r"([^,]+), ([^,]+)(?:, ([^,]+))?")
 _A_LIST = re.compile(r"\b(?:and|or)\b|&")
+_HYPHENATED = re.compile(r"(?<!\w)(\w++)-(?=(\w+))")
 _INNER_HYPHEN = re.compile(r"(?<=[^\W\d_])[-‐‑](?=[^\W\d_])")
 
 
@@ -37,7 +40,7 @@ def plain(token: str) -> str:
         word = "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
     if word == token.lower() and not token.isupper():  # the dictionary may lack it
         word = _PLURAL.sub("", word) if not word.endswith("is") else word
-    for pattern, american in _BRITISH:
+    for pattern, american in _BRITISH if _MAY_BE_BRITISH.search(word) else ():
         word = pattern.sub(american, word)
     return word
 
@@ -46,7 +49,7 @@ def plain(token: str) -> str:
 def stem(token: str) -> str:
     """What a noun shares with its adjective, as in patella and patellar, or abnormal and abnormality."""
     word = plain(token)
-    if word.endswith(tuple(_ENDINGS)):
+    if word.endswith(_ENDINGS):
         for ending in _ENDINGS:
             if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
                 return _GREEK_STEM.sub("s", word.removesuffix(ending))
@@ -58,11 +61,6 @@ def is_derived(token: str, noun: str) -> bool:
     word = token.lower()
     is_plural = any(noun.endswith(one) and word.endswith(many) for one, many in _LATIN_PLURALS)
     return is_plural or (word.endswith(_ADJECTIVE_ENDINGS) and noun[1:].islower())
-
-
-def is_skipped(token: str) -> bool:
-    """Whether a name is the same with it and without: the article, and the s of a possessive."""
-    return token in ("the", "The", "s")
 
 
 def spellings(name: str) -> Iterator[tuple[str, str]]:
@@ -86,7 +84,13 @@ def _uninverted(name: str) -> Iterator[str]:
         yield name.replace(",", "")
 
 
-def trimmed(tokens: list[str]) -> list[str]:
-    """Without punctuation at either end."""
+def hyphenated_pairs(text: str) -> set[tuple[str, str]]:
+    """The words on each side of each hyphen."""
+    return {pair for word in {word for word in text.split() if "-" in word} for pair in _HYPHENATED.findall(word)}
+
+
+def name_tokens(name: str) -> list[str]:
+    """Without what is skipped, and without punctuation at either end."""
+    tokens = [token for token in tokenise(name).split() if token not in SKIPPED]
     inner = [index for index, token in enumerate(tokens) if token != BREAK]
     return tokens[inner[0] : inner[-1] + 1] if inner else []

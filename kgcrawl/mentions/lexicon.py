@@ -1,21 +1,21 @@
 """Every name of an ontology's concepts and individuals, by the stems under which a text is searched for it."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 from kgcrawl.hownet.dictionary import HowNet
-from kgcrawl.mentions.forms import is_skipped, spellings, stem, trimmed
+from kgcrawl.mentions.forms import hyphenated_pairs, name_tokens, spellings, stem
 from kgcrawl.ontology.model import Concept
 from kgcrawl.text.function_words import FUNCTION_WORDS
 from kgcrawl.text.phrases import LONGEST_PHRASE, PhraseIndex
-from kgcrawl.text.words import is_chinese, is_content, join, tokenise
+from kgcrawl.text.words import is_chinese, is_content, join, tokenise, without_chinese, written_forms
 from kgcrawl.topic.model import Topic
 
 CONFIDENT = 0.6  # of a concept's HowNet sense, for its translations to name the concept
-_REMEMBERED_TOKENS = 1 << 17
 
 
 class Source(IntEnum):
@@ -46,23 +46,44 @@ class Lexicon:
 
     def __init__(self, topic: Topic, hownet: HowNet | None) -> None:
         self.entries: dict[str, list[Entry]] = {}
-        self.stems: set[str] = set()  # all that the keys have
-        self._anchors: set[str] = set()  # a stem of each key: the longest, as likely to be the rarest
+        names: set[tuple[str, ...]] = set()
         for entry in chain(_entries(topic), _translations(topic, hownet) if hownet else ()):
             stems = list(map(stem, entry.tokens))
-            self.stems.update(stems)
-            self._anchors.add(max(stems, key=len))
+            names.add(tuple(word for word in stems if word != "of"))
             for order in _word_orders(stems):
                 self.entries.setdefault(join(order), []).append(entry)
         self.phrases = PhraseIndex(self.entries, {key for key in self.entries if is_chinese(key[-1])})
-        self.is_anchor = lru_cache(_REMEMBERED_TOKENS)(self._is_anchor)
+        self.stems = Counter(word for name in names for word in name)  # with the number of names that have each
+        self._names_by_anchor: dict[str, list[tuple[str, ...]]] = {}  # each under the stem that the fewest share
+        self._chinese_starts: set[str] = set()
+        for name in names:
+            if chinese := next(filter(is_chinese, name), None):
+                self._chinese_starts.update(form[:2] for form in written_forms(chinese))
+            else:
+                anchor = min(name, key=lambda word: (self.stems[word], -len(word)))
+                self._names_by_anchor.setdefault(anchor, []).append(name)
+        first_characters = "".join(sorted({start[0] for start in self._chinese_starts}))
+        self._chinese_cue = re.compile(f"(?=([{first_characters}].?))") if first_characters else None
 
-    def _is_anchor(self, token: str) -> bool:
-        """Whether a name may be near. Most lines have no such token, and are read no further."""
-        key = stem(token)
-        if key in self._anchors:
-            return True
-        return is_chinese(key) and (key in self.entries or self.phrases.can_begin(key) or bool(self.inside(key)))
+    def cues(self, text: str) -> set[str]:
+        """Pieces of a text, one of which is in every line that has a name. Most lines have none, and are not read.
+
+        The text is as `words.normalised` gives it. It is not segmented, which would take longer than all the rest.
+        """
+        latin = without_chinese(text)
+        stems = {token: stem(token) for token in set(tokenise(latin).split())}
+        stems |= {f"{first}-{second}": stem(first + second) for first, second in hyphenated_pairs(latin)}
+        present = set(stems.values())
+        anchors = {
+            anchor
+            for anchor in present & self._names_by_anchor.keys()
+            if any(map(present.issuperset, self._names_by_anchor[anchor]))
+        }
+        cues = {token for token, word in stems.items() if word in anchors}
+        if self._chinese_cue and latin != text:
+            found = set(self._chinese_cue.findall(text))
+            cues |= self._chinese_starts.intersection([*found, *(pair[0] for pair in found)])
+        return cues
 
     def inside(self, word: str) -> list[str]:
         """The names at either end of a Chinese compound, as 导弹 is in 弹道导弹 and in 导弹基地.
@@ -95,7 +116,7 @@ def _capitals_tell(concepts: Iterable[Concept]) -> bool:
 
 def _spelled(name: str, concept: str, individual: str | None, source: Source, capitals_tell: bool) -> Iterator[Entry]:
     for spelling, qualifier in spellings(name):
-        tokens = tuple(trimmed([token for token in tokenise(spelling).split() if not is_skipped(token)]))
+        tokens = tuple(name_tokens(spelling))
         if _can_name(tokens):
             yield Entry(concept, individual, tokens, source, capitals_tell and tokens[0][0].isupper(), qualifier)
 

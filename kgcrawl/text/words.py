@@ -112,6 +112,20 @@ def simplify(chinese: str) -> str:
     return _converter("t2s")(_converter("tw2sp")(chinese))
 
 
+def written_forms(simplified: str) -> set[str]:
+    """A Chinese word as the mainland, Hong Kong and Taiwan write it."""
+    return {simplified, *(_converter(table)(simplified) for table in ("s2t", "s2tw", "s2twp"))}
+
+
+def without_chinese(text: str) -> str:
+    return text if text.isascii() else _HAN_RUN.sub(" ", text)
+
+
+def normalised(text: str) -> str:
+    """With letters as `tokenise` gives them: composed, of the usual width, and without soft hyphens."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text.replace("\u00ad", ""))
+
+
 def simplified_character(character: str) -> str:
     simplified = _converter("t2s")(character)
     return simplified if len(simplified) == 1 else character
@@ -121,7 +135,7 @@ def simplified_character(character: str) -> str:
 def _cut(token: str) -> str:
     if token in _PUNCTUATION:
         return BREAK
-    token = " ".join(unicodedata.normalize("NFKC", token.replace("\u00ad", "")).split())  # a few letters unfold
+    token = " ".join(normalised(token).split())  # a few letters unfold
     return " ".join(_segmenter()(simplify(token))) if is_chinese(token) else token
 
 

@@ -1,7 +1,6 @@
 """The Python API: what the commands do."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import IO, TYPE_CHECKING, Any
 
@@ -42,20 +41,24 @@ def run(
     scoring: Scoring | None = None,
     *,
     hownet: str | Path | None = None,
+    reset: bool = False,
     watcher: Watcher | None = None,
 ) -> "Crawl":
-    """Crawl into a folder, or resume the crawl that is there. Ctrl-C raises KeyboardInterrupt once all is saved."""
-    from kgcrawl.crawl.courier import Courier
+    """Crawl into a folder, or resume the crawl that is there. Ctrl-C raises KeyboardInterrupt once all is saved.
 
-    folder = Path(out) if out else default_folder(ontology)
-    with Courier(settings or Settings()) as courier:
-        from kgcrawl.crawl import running
-        from kgcrawl.rdf.store import update_graph
+    On a resume, the options that `settings` and `scoring` do not name stay as they were, unless `reset` is given.
+    """
+    from kgcrawl.crawl.downloader import Downloader
+    from kgcrawl.crawl.plan import make_plan
 
-        plan = running.Plan(ontology, _seeds(seeds), folder, scoring or Scoring(), _source(hownet))
-        if running.run(plan, courier, watcher or Watcher()) is Outcome.INTERRUPTED:
+    folder, watcher = Path(out) if out else default_folder(ontology), watcher or Watcher()
+    plan = make_plan(ontology, _seeds(seeds), folder, settings, scoring, _source(hownet), reset)
+    with Downloader(plan.settings) as downloader:
+        from kgcrawl.crawl import running  # while the workers start
+
+        if running.run(plan, downloader, watcher) is Outcome.INTERRUPTED:
             raise KeyboardInterrupt
-    update_graph(folder)
+    _update_graph(folder, watcher)
     return Crawl(folder)
 
 
@@ -214,20 +217,21 @@ class Crawl:
         hownet: str | Path | None = None,
         watcher: Watcher | None = None,
     ) -> dict[str, int]:
-        """Revisit the relevant pages, retry the failures, and count the outcomes. `logins` are seeds with passwords."""
+        """Revisit the relevant pages and their hubs, and count the outcomes. `logins` are seeds with passwords."""
         from kgcrawl.crawl import running
-        from kgcrawl.rdf.store import update_graph
 
-        plan = (self.folder, settings or refresh_settings(self), _seeds(logins), _source(hownet))
-        if running.refresh(*plan, watcher or Watcher()) is Outcome.INTERRUPTED:
+        watcher = watcher or Watcher()
+        if running.refresh(self.folder, settings, _seeds(logins), _source(hownet), watcher) is Outcome.INTERRUPTED:
             raise KeyboardInterrupt
-        update_graph(self.folder)
+        _update_graph(self.folder, watcher)
         return self.status().revisits
 
 
-def refresh_settings(crawl: Crawl) -> Settings:
-    """As polite as the last `run`, whose time limit and cluster were for that run alone."""
-    return replace(crawl.settings, max_time=None, scheduler=None)
+def _update_graph(folder: Path, watcher: Watcher) -> None:
+    from kgcrawl.rdf.store import update_graph
+
+    watcher.stage("Building the graph")
+    update_graph(folder)
 
 
 def _seeds(seeds: "str | Iterable[str | Seed]") -> "list[Seed]":

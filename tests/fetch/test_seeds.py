@@ -72,6 +72,11 @@ def test_files_as_editors_save_them(tmp_path, encoding, newline):
         (b"a.test\n\nftp://b.test\n", r"seeds\.txt, line 3: .*ftp"),
         (FILE.encode("gbk"), "line 2: .*UTF-8"),
         (None, "cannot read"),
+        (b"PK\x03\x04...", "save the sheet of seeds as CSV"),
+        (b"URL\nhttp://a.test\nn/a\nb.test\nto be found\n", "line 3: .*'n/a'.*; line 5: .*'to be found'"),
+        (b"htp//a.test\nb.test\n", "line 1: "),
+        (b"name,url\nA,http://a.test\nB,unknown\n", "line 3: .*'unknown'"),
+        (b"just words\n", "line 1: "),
     ],
 )
 def test_errors_name_the_file_and_line(tmp_path, content, message):
@@ -85,3 +90,52 @@ def test_the_name_of_a_seeds_file_is_not_taken_for_a_host():
     with pytest.raises(SettingsError, match="--seeds"):
         parse_seed("seeds.txt")
     assert parse_seed("example.org/notes.txt").url == "https://example.org/notes.txt"
+
+
+A, B = "http://a.test/a.html", "https://b.test/"
+
+
+@pytest.mark.parametrize("name", ["seeds.csv", "seeds.txt"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"{A},Databases\n{B},Licences\n",
+        f"url,title\n{A},2024\n{B},\n,,\n",
+        f'Title;Link\n"One; two\nlines";{A}\nNode.js;b.test\n',
+        f"sep=;\nMy seeds 01/02/2024;;\n\n#;Site;URL\n1;A, the first;{A}\n2;B;{B}\n",
+        f"名称,网址,来源\n数据库,{A},http://other.test/\n",
+        f"Databases\t{A}\nLicences\t{B}\n",
+        f'Page,Notes\n{A},a 5" disk\n{B},more\n',
+        f"{A}, {B}\n",
+        f"| Name | URL |\n| A | {A} |\n| B | {B} |\n",
+        f"Reading list\n{A} Databases, and more\n- [Licences]({B})\n",
+        f"1. Databases: {A}\n2. b.test\n",
+        f"URL\n{A}\n{B}  # one, two\n",
+    ],
+    ids=range(12),
+)
+def test_sheets_and_lists_as_people_keep_them(tmp_path, name, content):
+    (tmp_path / name).write_text(content, "utf-8")
+    assert [seed.url for seed in read_seeds(tmp_path / name)] == ([A, B] if "b.test" in content else [A])
+
+
+@pytest.mark.parametrize("name", ["seeds.csv", "seeds.txt"])
+@pytest.mark.parametrize("address", ["http://a.test/@48.2,16.4", "http://a.test/a;v=1", "http://a.test/my file.pdf"])
+def test_a_separator_inside_an_address_stays(tmp_path, name, address):
+    (tmp_path / name).write_text(f"{address}\n{B}\n")
+    assert read_seeds(tmp_path / name) == [parse_seed(address), Seed(B)]
+
+
+def test_titles_may_be_in_any_charset(tmp_path):
+    (tmp_path / "seeds.csv").write_text(f"名称,网址\n数据库,{A}\n", "gb18030")
+    assert read_seeds(tmp_path / "seeds.csv") == [Seed(A)]
+
+
+@given(st.lists(st.sampled_from([A, "url", "b.test", *',;\t"\n# \0'])).map("".join))
+def test_any_file_gives_seeds_or_a_clear_error(tmp_path_factory, content):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_text(content)
+    try:
+        assert all(seed.url.startswith("http") for seed in read_seeds(path))
+    except SettingsError as error:
+        assert str(error).isprintable()

@@ -12,7 +12,7 @@ from kgcrawl.fetch.agent import robot_names
 from kgcrawl.fetch.body import BodyLimit
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Failure, Response
-from kgcrawl.fetch.urls import resolve
+from kgcrawl.fetch.urls import resolve, without_route
 
 if TYPE_CHECKING:
     from kgcrawl.fetch.http import HttpFetcher
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 ROBOTS_BYTES = 500 * 1024
 ROBOTS_REDIRECTS = 5
 
-_AGENT_LINE = re.compile(
-    r"^[ \t]*user[- ]?agent\b[ \t]*:?[ \t]*(\*(?![\w-])|\*?[\w-]*).*", re.IGNORECASE | re.MULTILINE
-)
+_AGENT_LINE = re.compile(r"\s*user[- ]?agent\b[ \t]*:?[ \t]*(?:(\*)(?![\w-])|\*?([\w-]*))", re.IGNORECASE)
+_RULE_LINE = re.compile(r"\s*(?:allow|di[as]+l+[ao]w)\b", re.IGNORECASE)  # with the usual misspellings
+_SITEMAP_LINE = re.compile(r"\s*site-?maps?\b", re.IGNORECASE)
 # These say more about why no page of the origin can be had than "robots.txt is unreachable" would.
 _HOST_FAULTS = (Reason.PRIVATE_ADDRESS, Reason.UNKNOWN_HOST, Reason.TLS_FAILED, Reason.CONNECTION_FAILED)
 
@@ -39,7 +39,7 @@ class Robots:
 
     def allows(self, url: str) -> bool:
         rules = self.rules
-        return rules is None or all(rules.can_fetch(url, name) for name in self.names)
+        return rules is None or all(rules.can_fetch(without_route(url), name) for name in self.names)
 
 
 def fetch_robots(fetcher: "HttpFetcher", origin: str, max_scope: AddressScope) -> Robots | Failure:
@@ -58,21 +58,35 @@ def fetch_robots(fetcher: "HttpFetcher", origin: str, max_scope: AddressScope) -
 
 def parse_robots(body: bytes, url: str, user_agent: str) -> Robots:
     """Groups for the user agent's product token and for `kgcrawl` both bind; `*` does if there is neither."""
+    lines = _lines(body)
     ours = robot_names(user_agent)
-    named: set[str] = set()
-
-    def only_ours(line: re.Match[str]) -> str:
-        # protego would take a group for `kg` as ours and one for `kgcrawl/1.0` as another's, and keep everyone's rules.
-        name = "*" if line[1] == "*" else line[1].lstrip("*").lower()
-        if name in ours:
-            named.add(name)
-        return f"User-agent: {name if name in ours or name == '*' else ''}"
-
-    rules = Protego.parse(_AGENT_LINE.sub(only_ours, _text(body)))
-    names = tuple(sorted(named)) or ("*",)
+    groups = _groups(lines, ours | {"*"})
+    names = tuple(sorted(ours & groups.keys())) or ("*",)
+    # protego gets only the groups that bind us, each under its own heading, so that its own grouping plays no part.
+    binding = [line for name in names for line in (f"User-agent: {name}", *groups.get(name, ()))]
+    rules = Protego.parse("\n".join([*filter(_SITEMAP_LINE.match, lines), *binding]))
     delays = [delay for name in names if (delay := rules.crawl_delay(name)) is not None]
     sitemaps = dict.fromkeys(found for sitemap in rules.sitemaps if (found := resolve(sitemap, url)))
     return Robots(rules, names, max(delays, default=None), tuple(sitemaps))
+
+
+def _groups(lines: list[str], names: frozenset[str]) -> dict[str, list[str]]:
+    """The lines that apply to each of these names that the file has. Only a rule ends a run of User-agent lines."""
+    groups: dict[str, list[str]] = {}
+    addressed: set[str] = set()
+    after_rule = False
+    for line in lines:
+        if agent := _AGENT_LINE.match(line):
+            if after_rule:
+                addressed, after_rule = set(), False
+            if (name := (agent[1] or agent[2]).lower()) in names:
+                addressed.add(name)
+                groups.setdefault(name, [])
+            continue
+        after_rule = after_rule or bool(_RULE_LINE.match(line))
+        for name in addressed:
+            groups[name].append(line)
+    return groups
 
 
 def _read(url: str, response: Response, user_agent: str) -> Robots | Failure:
@@ -88,9 +102,9 @@ def _unreachable(url: str, failure: Failure) -> Failure:
     return replace(failure, url=url, reason=Reason.ROBOTS_UNREACHABLE, retry=retry)
 
 
-def _text(body: bytes) -> str:
+def _lines(body: bytes) -> list[str]:
     encoding, bom = read_bom(body)
     lines = body[len(bom or b"") : ROBOTS_BYTES].decode(encoding or "utf-8", "replace").replace("\r", "\n").split("\n")
     if len(body) > ROBOTS_BYTES:
         lines.pop()  # half a rule would say something else
-    return "\n".join(lines)
+    return lines

@@ -102,5 +102,17 @@ def test_the_groups_of_others_do_not_bind():
     assert allowed(text, ["/a", "/b"]) == ["/a"]
 
 
+@pytest.mark.parametrize("between", ["Crawl-delay: 3", "Sitemap: /map.xml", "Host: a.test", "Odd: line", ""])
+def test_only_a_rule_ends_a_run_of_user_agent_lines(between):
+    text = f"User-agent: kgcrawl\n{between}\nUser-agent: other\nDisallow: /a\nUser-agent: other\nDisallow: /b"
+    assert allowed(text, ["/a", "/b"]) == ["/b"]
+
+
+def test_a_delay_binds_only_the_agents_named_above_it():
+    text = b"User-agent: slow\nCrawl-delay: 600\nSitemap: /map.xml\n\nUser-agent: *\nDissallow: /a"
+    robots = parse_robots(text, HOME + "/robots.txt", "kgcrawl")
+    assert (robots.delay, robots.sitemaps, robots.allows(HOME + "/a")) == (None, (HOME + "/map.xml",), False)
+
+
 def test_a_page_of_html_allows_everything():
     assert allowed("<html><body>Not found</body></html>", ["/a"]) == ["/a"]

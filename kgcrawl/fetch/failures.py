@@ -46,7 +46,7 @@ def explained(error: BaseException) -> FetchError:
         if named := _named(cause):
             return named
     if any(isinstance(cause, ProtocolError) for cause in chain):
-        return _broken("the body broke off")
+        return _broken("the body was cut short")
     return FetchError(Reason.BAD_RESPONSE, f"the request failed ({type(error).__name__})")
 
 
@@ -113,7 +113,7 @@ def _named(error: BaseException) -> FetchError | None:
         case InvalidChunkLength() if error.length:
             return FetchError(Reason.BAD_RESPONSE, "the answer is not valid HTTP")
         case http.client.IncompleteRead() | EOFError():
-            return _broken("the body broke off")
+            return _broken("the body was cut short")
         case http.client.LineTooLong():
             return FetchError(Reason.TOO_LARGE, "a header is longer than 64 KiB")
         case http.client.HTTPException() | InvalidHeader():

@@ -1,7 +1,6 @@
 """What a request gives: a response of any status, or a failure with its reason."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kgcrawl.fetch.addresses import AddressScope
@@ -14,9 +13,11 @@ _RAW_BYTE = re.compile("[\x80-\xff]")
 
 @dataclass(frozen=True)  # with slots, it would be several times slower to pickle
 class Response:
+    """A server's answer, of any status."""
+
     url: str
     status: int
-    headers: tuple[tuple[str, str], ...]  # one character for each byte sent (Latin-1)
+    headers: tuple[tuple[str, str], ...]  # as sent, less cookies; one character for each byte (Latin-1)
     body: bytes  # decompressed
     fetched_at: float  # seconds since the epoch
     address_scope: AddressScope  # of the address that answered
@@ -27,7 +28,8 @@ class Response:
         return next(iter(self.header_values(name)), None)
 
     def header_values(self, name: str) -> list[str]:
-        return values_in(self.headers, name)
+        wanted = name.lower()
+        return [value for key, value in self.headers if key.lower() == wanted]
 
     @property
     def media_type(self) -> str:
@@ -37,11 +39,7 @@ class Response:
     @property
     def redirect(self) -> str | None:
         """Where a redirect leads. None for any other status, and where Location is no http or https URL."""
-        location = self.header("location") if self.status in REDIRECT_STATUSES else None
-        if not location:
-            return None
-        # Escaping byte by byte keeps raw UTF-8, and raw GBK too, as the server meant it.
-        return resolve(_RAW_BYTE.sub(lambda byte: f"%{ord(byte[0]):02X}", location), self.url)
+        return redirect_target(self.url, self.status, self.header("location"))
 
     @property
     def moved_for_good(self) -> bool:
@@ -61,6 +59,8 @@ class Response:
 
 @dataclass(frozen=True, slots=True)
 class Failure:
+    """Why a URL gave no usable response."""
+
     url: str
     reason: Reason
     detail: str = ""
@@ -69,9 +69,11 @@ class Failure:
     local: bool = False  # the fault is on our side, such as a lost network, and says nothing of the URL or its host
 
 
-def values_in(headers: Iterable[tuple[str, str]], name: str) -> list[str]:
-    wanted = name.lower()
-    return [value for key, value in headers if key.lower() == wanted]
+def redirect_target(url: str, status: int, location: str | None) -> str | None:
+    if status not in REDIRECT_STATUSES or not location:
+        return None
+    # Escaping byte by byte keeps raw UTF-8, and raw GBK too, as the server meant it.
+    return resolve(_RAW_BYTE.sub(lambda byte: f"%{ord(byte[0]):02X}", location), url)
 
 
 def media_type_of(content_type: str | None) -> str:

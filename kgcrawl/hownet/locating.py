@@ -5,7 +5,6 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from platformdirs import user_data_path
 
@@ -64,7 +63,7 @@ def default_address() -> str:
 def _named(source: str) -> HowNet:
     if not is_url(source):
         return open_hownet(Path(source).expanduser())
-    kept = cache_folder("hownet") / f"{hashlib.sha256(source.encode()).hexdigest()[:24]}.zip"
+    kept = cache_folder("hownet") / f"{_short_hash(source)}.zip"
     with suppress(HowNetError):  # not downloaded yet, or damaged since
         return open_hownet(kept, _public(source))
     _download(source, kept)
@@ -72,10 +71,12 @@ def _named(source: str) -> HowNet:
 
 
 def _download(url: str, archive: Path) -> None:
+    from filelock import FileLock
+
     from kgcrawl.hownet.downloading import download_file
 
-    with TemporaryDirectory(dir=archive.parent) as folder:
-        fetched = Path(folder) / "download"
+    fetched = cache_folder("hownet") / f"{_short_hash(url)}.download"  # the same each time, so that it can resume
+    with FileLock(fetched.with_suffix(".lock")):
         try:
             download_file(url, fetched)
         except HowNetError as error:
@@ -84,6 +85,12 @@ def _download(url: str, archive: Path) -> None:
             _keep(fetched, archive)
         except HowNetError as error:
             raise _failed_download(url, "what came is not sound HowNet data") from error
+        finally:
+            fetched.unlink()
+
+
+def _short_hash(url: str) -> str:
+    return hashlib.sha256(url.encode()).hexdigest()[:24]
 
 
 def _failed_download(url: str, cause: str) -> HowNetDownloadError:

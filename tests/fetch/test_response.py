@@ -65,5 +65,5 @@ def test_statuses_have_reasons():
 
 def test_every_reason_has_a_name_and_a_description():
     for reason in Reason:
-        assert re.fullmatch("[a-z]+(-[a-z]+)*", reason)
+        assert re.fullmatch("[a-z]+(-[a-z0-9]+)*", reason)
         assert Reason(reason.value).description

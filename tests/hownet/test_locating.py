@@ -107,3 +107,35 @@ def test_a_mistyped_address_is_named_without_its_secrets(find):
 def test_a_named_address_that_fails_gives_the_real_cause():
     with Site({"/h.zip": lambda request: None}) as site, pytest.raises(HowNetDownloadError, match="closed"):
         find_hownet(site.url("/h.zip"))
+
+
+def ranged(content, etag, most):
+    """A server's handler that knows Range and If-Range, and hangs up after `most[0]` bytes."""
+
+    def answer(request):
+        resumed = request.headers["If-Range"] == etag
+        start = int(request.headers["Range"].removeprefix("bytes=").rstrip("-")) if resumed else 0
+        headers = {"ETag": etag, "Content-Length": len(content) - start, "Connection": "close"}
+        headers["Content-Range"] = f"bytes {start}-{len(content) - 1}/{len(content)}" if resumed else None
+        return Reply(content[start : start + most.pop(0)], 206 if resumed else 200, headers)
+
+    return answer
+
+
+def test_a_download_that_breaks_off_goes_on_at_once(tmp_path):
+    content = bytes(range(250))
+    with Site({"/": redirect("/file"), "/file": ranged(content, '"1"', [100] * 3)}) as site:
+        download_file(site.url(), tmp_path / "file")
+    assert [visit.headers["Range"] for visit in site.visits[1::2]] == [None, "bytes=100-", "bytes=200-"]
+    assert {path.name: path.read_bytes() for path in tmp_path.glob("file*")} == {"file": content}
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_the_next_run_resumes_a_download_unless_the_file_has_changed(mirror, tiny, changed):
+    whole = mirror.pages["/resources.zip"]
+    whole = getattr(whole, "body", whole)
+    mirror.pages["/resources.zip"] = ranged(whole[::-1] if changed else whole, '"1"', [100, 0])
+    with pytest.raises(HowNetDownloadError, match=r"cut short; the next try goes on"):
+        install_hownet(None)
+    mirror.pages["/resources.zip"] = ranged(whole, '"2"' if changed else '"1"', [len(whole) - (0 if changed else 100)])
+    assert install_hownet(None).digest == tiny.digest

@@ -1,6 +1,13 @@
 """The `kg:` namespace, whose terms are declared in ontologies/kg.ttl, and the IRIs that kgcrawl makes up."""
 
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 from urllib.parse import quote
+
+from kgcrawl.paths import bundled
+
+if TYPE_CHECKING:
+    import rdflib
 
 KG_ONTOLOGY = "urn:kgcrawl:vocab"
 KG = "urn:kgcrawl:vocab#"
@@ -27,3 +34,14 @@ def crawl_iri(crawl_id: str) -> str:
 def sememe_iri(sememe: str) -> str:
     """The same in every crawl: `software|软件` is `urn:kgcrawl:sememe:software%7C%E8%BD%AF%E4%BB%B6`."""
     return f"urn:kgcrawl:sememe:{quote(sememe, safe='')}"
+
+
+def declarations(terms: Iterable[str]) -> "rdflib.Graph":
+    """The type, labels and comment of these `kg:` terms, for a file that is to stand without importing kg.ttl."""
+    from rdflib import RDF, RDFS, Graph, URIRef
+
+    vocabulary, declared = Graph().parse(bundled("ontologies") / "kg.ttl"), Graph()
+    for term in terms:
+        for predicate in (RDF.type, RDFS.label, RDFS.comment):
+            declared += vocabulary.triples((URIRef(KG + term), predicate, None))
+    return declared

@@ -3,7 +3,6 @@
 import signal
 import sys
 import threading
-from collections.abc import Iterator
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +14,8 @@ from kgcrawl.errors import QueryError
 if TYPE_CHECKING:
     from kgcrawl.rdf.query import Queryable
     from kgcrawl.rdf.results import Result
+
+_PATIENCE_SECONDS = 10
 
 User = Annotated[
     str | None,
@@ -63,7 +64,7 @@ def query(
     from kgcrawl.rdf.named import query_text
 
     text, values = query_text(source), dict(map(_variable_and_value, settings or ()))
-    queryable = _open(crawl, graph, user)
+    queryable = _open(crawl, text, graph, user)
     # Python's own handler would wait for Oxigraph to return, which a runaway query never does.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     print_result(queryable.query(text, values), format)
@@ -76,7 +77,7 @@ def _variable_and_value(setting: str) -> tuple[str, str]:
     return variable.strip().lstrip("?$"), value
 
 
-def _open(crawl: str, graph: str | None, user: str | None) -> "Queryable":
+def _open(crawl: str, text: str, graph: str | None, user: str | None) -> "Queryable":
     if "://" in crawl:
         from kgcrawl.rdf.endpoint import Endpoint
         from kgcrawl.rdf.remote import RemoteGraph
@@ -84,19 +85,21 @@ def _open(crawl: str, graph: str | None, user: str | None) -> "Queryable":
         return RemoteGraph(Endpoint(crawl, user), graph)
     if graph or user:
         raise QueryError(f"--graph and --user are for an endpoint, and {crawl} is not an http or https URL")
-    from kgcrawl.rdf.query import open_graph
+    from kgcrawl.rdf.query import graph_for
 
-    notice = threading.Timer(10, tell, ["Bringing the graph up to date with the crawl. Later queries will not wait."])
+    notice = threading.Timer(_PATIENCE_SECONDS, tell, ["Adding to the graph what this query reads. That is done once."])
     notice.start()
     try:
-        return open_graph(crawl)
+        return graph_for(crawl, text)
     finally:
         notice.cancel()
 
 
 def print_result(result: "Result", format: Format) -> None:
+    for warning in result.warnings:
+        tell(f"warning: {warning}")
     if format is Format.TABLE:
-        rows = list(_cells(result))
+        rows = result.shown(list(result.terms()))
         show_table(result.columns, rows)
         if not rows:
             tell("No results.")
@@ -106,9 +109,3 @@ def print_result(result: "Result", format: Format) -> None:
     if format is Format.JSON:
         sys.stdout.buffer.write(b"\n")
     sys.stdout.buffer.flush()
-
-
-def _cells(result: "Result") -> Iterator[list[str]]:
-    from kgcrawl.rdf.results import short_text
-
-    return ([short_text(term, result.prefixes) for term in row] for row in result.terms())

@@ -1,67 +1,86 @@
-"""The relevant pages as an OWL 2 DL ontology that imports the topic's."""
+"""The kept pages as an OWL 2 DL ontology that imports the topic's."""
 
+import shutil
 from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
 from typing import IO
 
-from pyoxigraph import NamedNode, RdfFormat, Triple, parse, serialize
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse, serialize
 
-from kgcrawl.fetch.urls import as_iri
+from kgcrawl import vocabulary
+from kgcrawl.export.catalog import write_catalog
 from kgcrawl.ontology.model import Ontology
-from kgcrawl.paths import bundled
-from kgcrawl.rdf.turtle import header, iri, number, statements, text
+from kgcrawl.paths import replacing
+from kgcrawl.rdf.crawl_triples import url_node
+from kgcrawl.rdf.terms import iri, kg, number, owl, rdf, rdfs, statements, text
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import Page
-from kgcrawl.vocabulary import KG, PREFIXES, crawl_iri
+from kgcrawl.vocabulary import PREFIXES, crawl_iri
 
 # Only these and rdfs:label are used. The topic's ontology may declare a term of DCTERMS or schema.org as another kind
 # of property than we would, which OWL 2 DL forbids.
 _TERMS = ("Page", "RelevantPage", "relevance", "pageRank", "depth", "about", "hasPage")
-_DECLARING = (PREFIXES["rdf"] + "type", PREFIXES["rdfs"] + "label", PREFIXES["rdfs"] + "comment")
 
 
 def write_owl(record: Record, ontology: Ontology, pages: Iterable[Page], stream: IO[bytes]) -> None:
     """RDF/XML, which every version of Protégé reads."""
-    prefixes = header(record.crawl_id)
 
-    def triples() -> Iterator[Triple]:
-        yield from _parsed(prefixes + _ontology_header(record.crawl_id, ontology))
-        yield from declarations(_TERMS)
-        yield from _parsed(prefixes + "kg:RelevantPage rdfs:subClassOf kg:Page .")
+    def quads() -> Iterator[Quad]:
+        label = text(f"Pages found for {Path(ontology.source).name}", "en")
+        header = ((rdf.type, owl.Ontology), (owl.imports, iri(ontology.iri)), (rdfs.label, label))
+        yield from statements(NamedNode(f"{crawl_iri(record.crawl_id)}:pages"), header)
+        yield from sorted(parse(vocabulary.declarations(_TERMS).serialize(format="nt"), RdfFormat.N_TRIPLES), key=str)
+        yield Quad(kg.RelevantPage, rdfs.subClassOf, kg.Page)
         for page in pages:
-            yield from _parsed(prefixes + _individual(page))
+            yield from _individual(page)
 
-    serialize(triples(), stream, RdfFormat.RDF_XML, prefixes={name: PREFIXES[name] for name in ("kg", "owl", "rdfs")})
+    serialize(quads(), stream, RdfFormat.RDF_XML, prefixes={name: PREFIXES[name] for name in ("kg", "owl", "rdfs")})
     stream.write(b"\n")
 
 
-def declarations(terms: Iterable[str]) -> Iterator[Triple]:
-    """What ontologies/kg.ttl declares these local names to be, for a file that is to stand without importing it."""
-    subjects = {NamedNode(KG + term) for term in terms}
-    for quad in parse(path=bundled("ontologies") / "kg.ttl"):
-        if quad.subject in subjects and quad.predicate.value in _DECLARING:
-            yield quad.triple
+def gather_imports(ontology: Ontology, export: Path) -> list[str]:
+    """Make the export's folder whole: it gets a catalog, and copies of the ontology's files that lie elsewhere.
+
+    It gives a warning for each file that is no longer there.
+    """
+    folder = export.parent.resolve()
+    files = {ontology_iri: Path(path) for ontology_iri, path in ontology.documents.items()}
+    missing = [path for path in dict.fromkeys(files.values()) if not path.is_file()]
+    copies: dict[Path, Path] = {}
+    for path in dict.fromkeys(files.values()):
+        if path not in missing and not path.resolve().is_relative_to(folder):
+            names = (f"{serial}-{path.name}" if serial > 1 else path.name for serial in count(1))
+            places = (folder / f"{export.stem}-imports" / name for name in names)
+            copies[path] = next(place for place in places if place not in copies.values())
+    present = {ontology_iri: path for ontology_iri, path in files.items() if path not in missing}
+    write_catalog(
+        folder,
+        {ontology_iri: path for ontology_iri, path in present.items() if path not in copies},
+        copies={ontology_iri: copies[path] for ontology_iri, path in present.items() if path in copies},
+    )
+    for path, copy in copies.items():
+        copy.parent.mkdir(exist_ok=True)
+        with replacing(copy) as scratch:
+            shutil.copyfile(path, scratch)
+    return [f"{path} is no longer there, so Protégé will ask where it is" for path in missing]
 
 
-def _ontology_header(crawl_id: str, ontology: Ontology) -> str:
-    label = text(f"Pages found for {Path(ontology.source).name}", "en")
-    properties = [("a", "owl:Ontology"), ("owl:imports", iri(ontology.iri)), ("rdfs:label", label)]
-    return statements(f"<{crawl_iri(crawl_id)}:pages>", properties)
-
-
-def _individual(page: Page) -> str:
+def _individual(page: Page) -> list[Quad]:
     """A page is about a class, not one of its members. `kg:hasPage` shows it among the class's own annotations."""
-    subject, concepts = f"<{as_iri(page.url)}>", [iri(mention.concept) for mention in page.concepts]
-    properties = [
-        ("a", "owl:NamedIndividual, kg:RelevantPage"),
-        ("rdfs:label", text(page.title.strip() or page.url)),
-        ("kg:relevance", number(page.relevance)),
-        ("kg:pageRank", number(page.pagerank)),
-        ("kg:depth", str(page.depth)),
-        ("kg:about", ", ".join(concepts)),
-    ]
-    return statements(subject, properties) + "".join(f"{concept} kg:hasPage {subject} .\n" for concept in concepts)
+    subject, concepts = url_node(page.url), list(map(iri, page.about))
+    properties = (
+        (rdf.type, owl.NamedIndividual),
+        (rdf.type, kg.RelevantPage),
+        (rdfs.label, text(page.title.strip() or page.url)),
+        (kg.relevance, number(page.relevance)),
+        (kg.pageRank, number(page.pagerank)),
+        (kg.depth, Literal(page.depth)),
+        *((kg.about, concept) for concept in concepts),
+    )
+    return [*statements(subject, properties), *(Quad(concept, kg.hasPage, subject) for concept in concepts)]
 
 
-def _parsed(turtle: str) -> Iterator[Triple]:
-    return (quad.triple for quad in parse(turtle, RdfFormat.TURTLE))
+def declarations(terms: Iterable[str]) -> Iterator[Triple]:
+    """Use `vocabulary.declarations`."""
+    return (quad.triple for quad in parse(vocabulary.declarations(terms).serialize(format="nt"), RdfFormat.N_TRIPLES))

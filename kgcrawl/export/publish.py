@@ -9,8 +9,8 @@ from pyoxigraph import NamedNode, Quad, RdfFormat, serialize
 
 from kgcrawl.errors import ExportError
 from kgcrawl.rdf.endpoint import Endpoint, EndpointError
+from kgcrawl.rdf.loading import whole_graph
 from kgcrawl.rdf.remote import graph_name
-from kgcrawl.rdf.triples import quads
 from kgcrawl.store.record import Record
 from kgcrawl.vocabulary import KG, PREFIXES, crawl_iri
 
@@ -51,7 +51,7 @@ def publish(
 
 def _batches(record: Record, seal: Quad, size: int) -> Iterator[list[Quad]]:
     """`a kg:Crawl` goes last, to mark the graph as whole. There are no blank nodes for a batch to cut apart."""
-    others = (quad for quad in quads(record) if quad != seal)
+    others = (quad for quad in whole_graph(record) if quad != seal)
     while batch := list(islice(others, size)):
         yield batch
     yield [seal]

@@ -9,7 +9,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from kgcrawl.fetch.urls import as_iri
-from kgcrawl.rdf.turtle import timestamp
+from kgcrawl.rdf.terms import timestamp
 from kgcrawl.store.pages import response_of
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import Page

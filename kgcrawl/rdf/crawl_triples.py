@@ -1,74 +1,228 @@
-"""The crawl itself as Turtle: its topic, its runs and their settings."""
+"""What a crawl did and found, as RDF: one method for each part of the graph."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from heapq import nlargest
 from pathlib import PurePath
 
+from pyoxigraph import Literal, NamedNode, Quad
+
 from kgcrawl.fetch.reasons import Reason
-from kgcrawl.rdf.turtle import boolean, iri, moment, number, optional_text, statements, text
-from kgcrawl.store.record import Record
+from kgcrawl.fetch.urls import as_iri, host
+from kgcrawl.rdf import parts
+from kgcrawl.rdf.terms import (
+    Namespace,
+    day,
+    dcterms,
+    iri,
+    kg,
+    moment,
+    number,
+    optional_text,
+    prov,
+    rdf,
+    schema,
+    statements,
+    text,
+)
+from kgcrawl.store.passages import annotated_passages
 from kgcrawl.store.rows import Run
-from kgcrawl.topic.model import Topic
+from kgcrawl.store.selection import Selection
 from kgcrawl.vocabulary import crawl_iri
 
-# These say how the user's own machines are laid out, and a graph may be published.
-_PRIVATE_SETTINGS = ("scheduler",)
+BEST_LINKS = 20
+DESCRIPTION_LENGTH = 300
+HEADING_SEPARATOR = " > "
+
+# These tell of the user and the user's machines, and a graph may be published.
+_PRIVATE_SETTINGS = ("scheduler", "browser", "hownet", "contact")
 _FILE_SETTINGS = ("classifier",)
+_REMEMBERED_URLS = 1 << 16
+_TRUE = Literal(True)
 
 
-def crawl_triples(record: Record, topic: Topic) -> Iterator[str]:
-    crawl, ontology = f"<{crawl_iri(record.crawl_id)}>", topic.ontology
-    yield statements(
-        crawl,
-        [
-            ("a", "kg:Crawl"),
-            ("dcterms:title", text(PurePath(ontology.source).name)),
-            ("kg:ontology", ontology.iri and iri(ontology.iri)),
-            ("kg:reasoning", text(ontology.reasoning)),
-            ("kg:usedHowNet", boolean(topic.hownet is not None)),
-            ("kg:howNet", optional_text(topic.hownet)),
-        ],
-    )
-    for serial, (prefix, namespace) in enumerate(ontology.prefixes.items(), 1):
-        yield f"c:prefix-{serial} kg:prefix {text(prefix)} ; kg:namespace {text(iri(namespace)[1:-1])} .\n"
-    for run in record.runs():
-        yield from _run(run, crawl)
-    for reason in Reason:
-        names = [("skos:notation", text(reason.value)), ("skos:definition", text(reason.description, "en"))]
-        yield statements(f"<urn:kgcrawl:reason:{reason.value}>", [("a", "kg:Reason"), *names])
+def url_node(url: str) -> NamedNode:
+    return NamedNode(as_iri(url))
 
 
-def _run(run: Run, crawl: str) -> Iterator[str]:
-    subject = f"c:run-{run.id}"
-    yield statements(
-        subject,
-        [
-            ("a", "kg:Run, prov:Activity"),
-            ("dcterms:isPartOf", crawl),
-            ("schema:position", str(run.id)),
-            ("kg:command", text(run.command)),
-            ("schema:softwareVersion", text(run.version)),
-            ("prov:startedAtTime", moment(run.started)),
-            ("prov:endedAtTime", moment(run.ended)),
-            ("kg:outcome", optional_text(run.outcome)),
-        ],
-    )
-    for name, value in (json.loads(run.settings) | json.loads(run.scoring)).items():
-        if value not in (None, []) and name not in _PRIVATE_SETTINGS:
+class CrawlTriples:
+    """The triples for a selection of URLs. None is given twice."""
+
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+        self.crawl = NamedNode(crawl_iri(selection.record.crawl_id))
+        self.nodes = Namespace(self.crawl.value + "#")
+        self.node_of_url_id = lru_cache(_REMEMBERED_URLS)(lambda url_id: url_node(selection.url(url_id)))
+
+    def of(self, part: parts.Part) -> Iterator[Quad]:
+        methods: dict[parts.Part, Callable[[], Iterator[Quad]]] = {
+            parts.RUNS: self._runs,
+            parts.PAGES: self._pages,
+            parts.VERDICTS: self._verdicts,
+            parts.PAGERANKS: self._pageranks,
+            parts.REASONS: self._reasons,
+            parts.ATTEMPTS: self._attempts,
+            parts.REVISITS: self._revisits,
+            parts.LINK_TARGETS: self._link_targets,
+            parts.LINKS: self._links,
+            parts.NAMES: self._names,
+            parts.MENTIONS: self._mentions,
+            parts.PASSAGES: self._passages,
+        }
+        return methods[part]()
+
+    def _runs(self) -> Iterator[Quad]:
+        yield from statements(self.crawl, [(kg.seed, url_node(url)) for url in self._selection.seeds()])
+        for run in self._selection.record.runs():
+            properties = [
+                (rdf.type, kg.Run),
+                (rdf.type, prov.Activity),
+                (dcterms.isPartOf, self.crawl),
+                (schema.position, Literal(run.id)),
+                (kg.command, text(run.command)),
+                (schema.softwareVersion, text(run.version)),
+                (prov.startedAtTime, moment(run.started)),
+                (prov.endedAtTime, moment(run.ended)),
+                (kg.outcome, optional_text(run.outcome)),
+            ]
+            yield from statements(self.nodes[f"run-{run.id}"], properties)
+            yield from self._settings(run)
+
+    def _settings(self, run: Run) -> Iterator[Quad]:
+        for name, value in (json.loads(run.settings) | json.loads(run.scoring)).items():
+            if value in (None, []) or name in _PRIVATE_SETTINGS:
+                continue
             option = name.replace("_", "-")
-            shown = _value(PurePath(value).name if name in _FILE_SETTINGS else value)
-            yield f"{subject} kg:setting {subject}-{option} .\n"
-            yield f"{subject}-{option} schema:name {text(option)} ; schema:value {shown} .\n"
+            setting = self.nodes[f"run-{run.id}-{option}"]
+            values = value if isinstance(value, list) else [PurePath(value).name if name in _FILE_SETTINGS else value]
+            yield Quad(self.nodes[f"run-{run.id}"], kg.setting, setting)
+            yield Quad(setting, schema.name, text(option))
+            for literal in dict.fromkeys(map(_setting_value, values)):
+                yield Quad(setting, schema.value, literal)
+
+    def _pages(self) -> Iterator[Quad]:
+        for page in self._selection.facts():
+            properties = (
+                (rdf.type, kg.Page),
+                (rdf.type, schema.WebPage),
+                (dcterms.title, text(page.title)),
+                (dcterms.description, optional_text(page.description[:DESCRIPTION_LENGTH])),
+                (dcterms.language, optional_text(page.language)),
+                (dcterms.format, optional_text(page.media_type)),
+                (dcterms.issued, day(page.published)),
+                (dcterms.modified, day(page.modified)),
+                (prov.generatedAtTime, moment(page.fetched_at)),
+                (prov.wasGeneratedBy, self.nodes[f"run-{page.run}"]),
+                (schema.position, Literal(page.id)),
+                (kg.host, text(host(page.url))),
+                (kg.size, Literal(page.size)),
+                (kg.depth, Literal(page.depth)),
+                (kg.duplicateOf, url_node(page.duplicate_of) if page.duplicate_of else None),
+            )
+            yield from statements(url_node(page.url), properties)
+
+    def _verdicts(self) -> Iterator[Quad]:
+        for verdict in self._selection.verdicts():
+            properties = (
+                (rdf.type, kg.RelevantPage if verdict.kept else None),
+                (rdf.type, kg.KeptPage if verdict.kept else None),
+                (kg.relevance, number(verdict.relevance)),
+                (kg.classifiedAs, optional_text(verdict.label)),
+                (kg.probability, number(verdict.probability)),
+                (kg.mark, None if verdict.mark is None else Literal(verdict.mark)),
+                *((kg.about, iri(concept)) for concept in verdict.about),
+            )
+            yield from statements(url_node(verdict.url), properties)
+
+    def _pageranks(self) -> Iterator[Quad]:
+        for url, pagerank in self._selection.pageranks():
+            yield from statements(url_node(url), [(kg.pageRank, number(pagerank))])
+
+    def _reasons(self) -> Iterator[Quad]:
+        for url, reason, is_visited in self._selection.reasons():
+            if reason or not is_visited:
+                yield Quad(url_node(url), kg.reason, Literal(reason or Reason.WAITING.value))
+
+    def _attempts(self) -> Iterator[Quad]:
+        for attempt in self._selection.attempts():
+            properties = (
+                (kg.status, None if attempt.status is None else Literal(attempt.status)),
+                (kg.detail, optional_text(attempt.detail)),
+                (kg.triedAt, moment(attempt.at)),
+                (kg.redirectsTo, url_node(attempt.redirects_to) if attempt.redirects_to else None),
+            )
+            yield from statements(url_node(attempt.url), properties)
+
+    def _revisits(self) -> Iterator[Quad]:
+        for serial, url, run, at, outcome in self._selection.revisits():
+            properties = (
+                (rdf.type, kg.Revisit),
+                (prov.used, url_node(url)),
+                (dcterms.isPartOf, self.nodes[f"run-{run}"]),
+                (prov.startedAtTime, moment(at)),
+                (kg.outcome, text(outcome)),
+            )
+            yield from statements(self.nodes[f"revisit-{serial}"], properties)
+
+    def _link_targets(self) -> Iterator[Quad]:
+        for url, targets in self._selection.link_targets():
+            page = url_node(url)
+            yield from [Quad(page, kg.linksTo, self.node_of_url_id(target)) for target in dict.fromkeys(targets)]
+
+    def _links(self) -> Iterator[Quad]:
+        for page, url, targets, anchors, scores, followed in self._selection.outlinks():
+            source = url_node(url)
+            described = followed.union(nlargest(BEST_LINKS, filter(scores.__contains__, targets), scores.__getitem__))
+            for place, target in enumerate(targets):
+                if target in described:
+                    properties = (
+                        (rdf.type, kg.Link),
+                        (kg.source, source),
+                        (kg.target, self.node_of_url_id(target)),
+                        (kg.anchor, text(anchors[place])),
+                        (kg.relevance, number(scores.get(target))),
+                        (kg.followed, _TRUE if target in followed else None),
+                    )
+                    yield from statements(self.nodes[f"link-{page}-{place}"], properties)
+
+    def _names(self) -> Iterator[Quad]:
+        for _, url, concepts in self._selection.named_concepts():
+            yield from statements(url_node(url), [(kg.names, iri(concept)) for concept, _, _ in concepts])
+
+    def _mentions(self) -> Iterator[Quad]:
+        for page, url, concepts in self._selection.named_concepts():
+            subject = url_node(url)
+            for rank, (concept, score, terms) in enumerate(concepts, 1):
+                mention = self.nodes[f"mention-{page}-{rank}"]
+                properties = (
+                    (kg.concept, iri(concept)),
+                    (kg.score, number(score)),
+                    (kg.count, Literal(sum(count for _, count in terms))),
+                    (kg.evidence, text(", ".join([f"{term} ({count})" for term, count in terms]))),
+                )
+                yield Quad(subject, kg.mention, mention)
+                yield from statements(mention, properties)
+                for place, (term, count) in enumerate(terms, 1):
+                    node = self.nodes[f"term-{page}-{rank}-{place}"]
+                    yield Quad(mention, kg.term, node)
+                    yield from statements(node, ((kg.spelling, text(term)), (kg.count, Literal(count))))
+
+    def _passages(self) -> Iterator[Quad]:
+        for page, url in self._selection.kept_pages():
+            subject = url_node(url)
+            for passage in annotated_passages(self._selection.record, page):
+                named = [thing for mention in passage.mentions for thing in (mention.concept, mention.individual)]
+                properties = (
+                    (rdf.type, kg.Passage),
+                    (schema.isPartOf, subject),
+                    (schema.position, Literal(passage.position)),
+                    (schema.text, text(passage.text)),
+                    (schema.headline, optional_text(HEADING_SEPARATOR.join(passage.headings))),
+                    *((kg.mentions, iri(thing)) for thing in dict.fromkeys(named) if thing),
+                )
+                yield from statements(self.nodes[f"passage-{page}-{passage.position}"], properties)
 
 
-def _value(value: object) -> str | None:
-    match value:
-        case bool():
-            return boolean(value)
-        case int():
-            return str(value)
-        case float():
-            return number(value)
-        case list():
-            return ", ".join(map(text, value))
-    return text(str(value))
+def _setting_value(value: object) -> Literal:
+    return Literal(value) if isinstance(value, bool | int | float) else text(str(value))

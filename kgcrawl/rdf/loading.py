@@ -1,51 +1,108 @@
-"""Fill an Oxigraph store from the record."""
+"""From the record to quads: the whole graph as a stream, or the parts of a store brought up to date by difference."""
 
-from collections import deque
-from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
 
-from pyoxigraph import NamedNode, RdfFormat, Store
+from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
 
-from kgcrawl.rdf.triples import documents, whole_graph
-from kgcrawl.rdf.turtle import header
-from kgcrawl.rdf.web_triples import WebTriples
-from kgcrawl.store.additions import Additions, Mark
+from kgcrawl.rdf import parts
+from kgcrawl.rdf.crawl_triples import CrawlTriples
+from kgcrawl.rdf.terms import kg, rdf
+from kgcrawl.store.changes import Revision, changed_urls
 from kgcrawl.store.record import Record
-from kgcrawl.vocabulary import KG
+from kgcrawl.store.selection import Selection
 
-_THREADS = 2
-# What the graph says of a URL that has given no page so far.
-_PASSING_STATE = ("reason", "status", "detail", "triedAt", "redirectsTo")
-
-
-def build(record: Record, path: Path) -> None:
-    """Write the whole graph into a new store."""
-    _load(Store(path), whole_graph(record))
+_QUADS_AT_ONCE = 250_000  # each takes about 1 kB while it loads
+_FEW_QUADS = 20_000  # loading in bulk writes a file for each index, which is not worth it for fewer
+_URLS_AT_ONCE = 2000
+_TO_OWN_NODE = (kg.mention, kg.term, kg.setting)
 
 
-def extend(record: Record, since: Mark, base: Path, path: Path) -> None:
-    """Make a new store of an earlier one and what the record has gained. The two share their files on disk."""
-    Store.read_only(str(base)).backup(path)
-    store = Store(path)
-    web = WebTriples(Additions(record, since))
-    passing = [NamedNode(KG + name) for name in _PASSING_STATE]
-    for url in web.outdated():
-        for quad in list(store.quads_for_pattern(NamedNode(url), None, None)):
-            if quad.predicate in passing:
-                store.remove(quad)
-    _load(store, documents(header(record.crawl_id), web))
+def whole_graph(record: Record) -> Iterator[Quad]:
+    """Each triple once, in the default graph. Use it inside a transaction."""
+    return chain(_topic(record), *map(CrawlTriples(Selection(record)).of, parts.ALL))
 
 
-def _load(store: Store, turtle: Iterable[str]) -> None:
-    """Oxigraph lets go of the interpreter, so it loads some documents while the next is written."""
-    pending: deque[Future[None]] = deque()
-    with ThreadPoolExecutor(_THREADS) as pool:
-        for document in turtle:
-            if len(pending) == _THREADS:
-                pending.popleft().result()
-            # Every term was made valid as it was written, and checking again would add a third to the time.
-            pending.append(pool.submit(store.bulk_load, document, RdfFormat.TURTLE, lenient=True))
-        for load in pending:
-            load.result()
+def load(record: Record, path: Path, base: Path | None, wanted: Mapping[parts.Part, Revision | None]) -> None:
+    """Make a store at `path`, of the one at `base` or of nothing. The two share their files on disk.
+
+    `wanted` has the parts to bring up to date, each with the revision at which `base` has it, if it does.
+    """
+    if base:
+        Store.read_only(str(base)).backup(path)
+    store, everything = Store(path), CrawlTriples(Selection(record))
+    missing = [everything.of(part) for part, since in wanted.items() if since is None]
+    added = _add(store, chain([] if base else _topic(record), *missing))
+    for part, since in wanted.items():
+        if since is not None:
+            added += _add(store, _update(store, record, part, since))
     store.flush()
+    if added > _QUADS_AT_ONCE:
+        store.optimize()  # or each look-up would search the files of every load
+
+
+def _topic(record: Record) -> list[Quad]:
+    from kgcrawl.rdf.topic_triples import topic_triples
+    from kgcrawl.topic.model import Topic
+
+    return topic_triples(Topic.from_json(record.scoring().topic), record.crawl_id)
+
+
+def _add(store: Store, quads: Iterator[Quad]) -> int:
+    count = 0
+    while batch := list(islice(quads, _QUADS_AT_ONCE)):
+        (store.extend if len(batch) < _FEW_QUADS else store.bulk_extend)(batch)
+        count += len(batch)
+    return count
+
+
+def _update(store: Store, record: Record, part: parts.Part, since: Revision) -> Iterator[Quad]:
+    """Remove what is no longer true, and yield what is missing."""
+    for triples, subjects in _changes(record, part, since):
+        old = {quad for subject in subjects for quad in _held(store, part, subject, triples.nodes.start)}
+        new = set(triples.of(part))
+        for quad in old - new:
+            store.remove(quad)
+        yield from new - old
+
+
+def _changes(record: Record, part: parts.Part, since: Revision) -> Iterator[tuple[CrawlTriples, list[NamedNode]]]:
+    """In batches: the triples of the subjects that have changed, and those subjects that the store may know."""
+    if part is parts.RUNS:
+        triples = CrawlTriples(Selection(record))
+        yield triples, [triples.crawl]
+    url_ids = changed_urls(record, since, part.changes)
+    for start in range(0, len(url_ids), _URLS_AT_ONCE):
+        batch = url_ids[start : start + _URLS_AT_ONCE]
+        triples = CrawlTriples(Selection(record, batch))
+        yield triples, [triples.node_of_url_id(url_id) for url_id in batch if url_id <= since.url]
+
+
+def _held(store: Store, part: parts.Part, subject: NamedNode, own_namespace: str) -> Iterator[Quad]:
+    """What the store has of one part for one subject, with the subject's own nodes."""
+    if part.url_terms:
+        own = (quad for quad in _about(store, subject) if _term_of(quad) in part.url_terms)
+        yield from _with_nodes(store, own)
+    if part.backlink:
+        for quad in store.quads_for_pattern(None, NamedNode(part.backlink), subject, DefaultGraph()):
+            # The ontology may use the same property for its individuals.
+            if isinstance(quad.subject, NamedNode) and quad.subject.value.startswith(own_namespace):
+                yield from _with_nodes(store, _about(store, quad.subject))
+
+
+def _with_nodes(store: Store, quads: Iterable[Quad]) -> Iterator[Quad]:
+    for quad in quads:
+        yield quad
+        if quad.predicate in _TO_OWN_NODE and isinstance(node := quad.object, NamedNode):
+            yield from _with_nodes(store, _about(store, node))
+
+
+def _about(store: Store, subject: NamedNode) -> Iterator[Quad]:
+    return store.quads_for_pattern(subject, None, None, DefaultGraph())
+
+
+def _term_of(quad: Quad) -> str:
+    """The class that a triple gives its subject, or else its property."""
+    predicate = quad.predicate
+    return value.value if predicate == rdf.type and isinstance(value := quad.object, NamedNode) else predicate.value

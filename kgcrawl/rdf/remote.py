@@ -14,7 +14,7 @@ from pyoxigraph import (
 )
 
 from kgcrawl.errors import QueryError
-from kgcrawl.rdf import sparql
+from kgcrawl.rdf import checks, sparql
 from kgcrawl.rdf.endpoint import Endpoint, EndpointError
 from kgcrawl.rdf.query import Queryable
 from kgcrawl.rdf.results import Result
@@ -44,8 +44,10 @@ class RemoteGraph(Queryable):
             raise QueryError(f"{self._endpoint.name} holds only part of a crawl; let `kgcrawl publish` finish")
         return wanted or next(iter(crawls), None)
 
-    def _answer(self, text: str, prefixes: dict[str, str]) -> Result:
-        sparql.check_syntax(text, prefixes)  # an update never leaves this machine
+    def _answer(self, text: str, prefixes: dict[str, str], searches: bool = False) -> Result:
+        if searches:
+            raise QueryError("full-text search needs the crawl's own index; give its folder, not an endpoint")
+        checks.check_syntax(text, prefixes)  # an update never leaves this machine
         used = sparql.undeclared_prefixes(text)
         declared = "".join(f"PREFIX {prefix}: <{iri}> " for prefix, iri in prefixes.items() if prefix in used)
         form = sparql.form(text) or "SELECT"

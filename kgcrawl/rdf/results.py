@@ -1,6 +1,7 @@
 """The answer to a query, as Python values or in a format."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -14,11 +15,13 @@ from pyoxigraph import (
     QuerySolutions,
     QueryTriples,
     RdfFormat,
+    Triple,
     serialize,
 )
 
 from kgcrawl.errors import QueryError
 from kgcrawl.rdf.spreadsheet import write_csv
+from kgcrawl.rdf.terms import text
 from kgcrawl.vocabulary import PREFIXES
 
 # For SELECT and ASK, and for CONSTRUCT and DESCRIBE. Each has a `media_type`.
@@ -35,6 +38,11 @@ GRAPH_FORMATS = {
     "ntriples": RdfFormat.N_TRIPLES,
 }
 
+_OPAQUE = re.compile(r"[0-9][^/#]*$")  # as in HP_0001250
+_ENDS_IN_XML_NAME = re.compile(r"[^\W\d][\w.-]*$")
+# RDF/XML reads these as its own syntax.
+_XML_SYNTAX = "RDF Description ID about aboutEach aboutEachPrefix bagID datatype li nodeID parseType resource"
+_NOT_PROPERTIES_IN_XML = {PREFIXES["rdf"] + name for name in _XML_SYNTAX.split()}
 _CONVERTERS: dict[str, Callable[[str], Any]] = {
     PREFIXES["xsd"] + name: convert
     for names, convert in (
@@ -50,11 +58,13 @@ _CONVERTERS: dict[str, Callable[[str], Any]] = {
 
 @dataclass(frozen=True)
 class Result:
-    """It is worked out as it is read. Read it once, in the thread that asked for it, and let go of it there."""
+    """The answer to a query. It is worked out as it is read: read it once, and only in the thread that asked."""
 
     answer: QuerySolutions | QueryBoolean | QueryTriples
     prefixes: dict[str, str]
     explaining: Callable[[], AbstractContextManager[None]] = nullcontext  # turns a failure into a KgcrawlError
+    warnings: tuple[str, ...] = ()  # why it may lack what the user expects
+    labels: Callable[[Iterable[str]], dict[str, str]] = lambda iris: {}  # of those that are in the ontology
 
     @property
     def is_graph(self) -> bool:
@@ -79,6 +89,20 @@ class Result:
         columns = self.columns
         return [dict(zip(columns, map(plain_value, row), strict=True)) for row in self.terms()]
 
+    def shown(self, rows: Sequence[tuple[Any, ...]]) -> list[list[str]]:
+        """Rows of `terms` as a person reads them. An opaque IRI gets its label, unless the row has that already."""
+        iris = {term.value for row in rows for term in row if isinstance(term, NamedNode)}
+        labels = self.labels(filter(_OPAQUE.search, iris))
+        shown = []
+        for row in rows:
+            cells = [short_text(term, self.prefixes) for term in row]
+            for column, term in enumerate(row):
+                label = labels.get(term.value) if isinstance(term, NamedNode) else None
+                if label and label not in cells and not term.value.endswith(label):
+                    cells[column] += f" ({label})"
+            shown.append(cells)
+        return shown
+
     def write(self, stream: IO[bytes], format: str) -> None:
         """Write one of the standard formats, or `spreadsheet`: CSV in which no cell can be taken for a formula."""
         with self.explaining():
@@ -86,13 +110,23 @@ class Result:
                 write_csv(stream, self.columns, (map(plain_value, row) for row in self.terms()))
             elif isinstance(self.answer, QueryTriples) and format in GRAPH_FORMATS:
                 prefixes = self.prefixes if format == "turtle" else PREFIXES  # XML may not allow the ontology's own
-                serialize(self.answer, stream, GRAPH_FORMATS[format], prefixes=prefixes)
+                triples = map(_fit_for_xml, self.answer) if format == "rdfxml" else self.answer
+                serialize(triples, stream, GRAPH_FORMATS[format], prefixes=prefixes)
             elif not isinstance(self.answer, QueryTriples) and format in SOLUTION_FORMATS:
                 self.answer.serialize(stream, SOLUTION_FORMATS[format])
             else:
                 forms = "SELECT or ASK" if self.is_graph else "CONSTRUCT or DESCRIBE"
                 known = format in SOLUTION_FORMATS | GRAPH_FORMATS
                 raise QueryError(f"the format {format} needs a {forms} query" if known else f"no format is {format!r}")
+
+
+def _fit_for_xml(triple: Triple) -> Triple:
+    subject, predicate, value = triple.subject, triple.predicate, triple.object
+    if not _ENDS_IN_XML_NAME.search(predicate.value) or predicate.value in _NOT_PROPERTIES_IN_XML:
+        raise QueryError(f"RDF/XML has no way to write the property {predicate}; ask for Turtle or JSON-LD")
+    if isinstance(value, Literal) and (safe := text(value.value, value.language or "")).value != value.value:
+        return Triple(subject, predicate, safe)
+    return triple
 
 
 def plain_value(term: object) -> Any:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kgcrawl.store.additions import Mark
+from kgcrawl.store.changes import Revision
 
 GRAPH_FOLDER = "graph"
 GRACE_SECONDS = 30  # for which a snapshot outlives its last use, so that whoever was given its path can open it
@@ -19,24 +19,40 @@ _VITAL = ("CURRENT", "MANIFEST")
 
 
 class Snapshot(NamedTuple):
+    """The note on one store: what it was made from, and which files it must have."""
+
     name: str
-    basis: str  # whatever cannot change without a new graph: the format, the crawl and its scoring
-    mark: Mark
-    settled: bool  # it was built whole, with no run active, so nothing in it is provisional
+    maker: str  # the version of kgcrawl, and of the graph's format
+    topic: int  # a checksum of the stored topic
+    revisions: dict[str, Revision]  # of the record, for each part of the graph that it has
     files: dict[str, int]  # with their sizes
 
 
 class Snapshots:
+    """The snapshots of one crawl."""
+
     def __init__(self, crawl_folder: Path) -> None:
         self.folder = crawl_folder.absolute() / GRAPH_FOLDER
+
+    def or_in_cache(self) -> "Snapshots":
+        """These, unless the crawl is read-only: then it has others in the user's cache."""
+        if os.access(self.folder if self.folder.exists() else self.folder.parent, os.W_OK):
+            return self
+        from hashlib import sha256
+
+        from kgcrawl.paths import cache_folder
+
+        stand_in = cache_folder("graphs") / sha256(os.fsencode(self.folder)).hexdigest()[:16]
+        stand_in.mkdir(mode=0o700, exist_ok=True)
+        return Snapshots(stand_in)
 
     def newest(self) -> Snapshot | None:
         """None if there is none, or if it has been harmed."""
         try:
-            name, basis, mark, settled, files = json.loads((self.folder / _NOTE).read_bytes())
-            whole = _sizes(self.folder / name) == files
-            return Snapshot(name, basis, Mark(*mark), settled, files) if whole else None
-        except (OSError, ValueError, TypeError):
+            name, maker, topic, revisions, files = json.loads((self.folder / _NOTE).read_bytes())
+            revisions = {part: Revision(*revision) for part, revision in revisions.items()}
+            return Snapshot(name, maker, topic, revisions, files) if _sizes(self.folder / name) == files else None
+        except (OSError, ValueError, TypeError, AttributeError):
             return None
 
     def use(self, snapshot: Snapshot) -> Path:
@@ -61,10 +77,10 @@ class Snapshots:
     def scratch(self) -> Path:
         return self.folder / f".{os.urandom(6).hex()}"
 
-    def publish(self, scratch: Path, basis: str, mark: Mark, settled: bool) -> Snapshot:
+    def publish(self, scratch: Path, maker: str, topic: int, revisions: dict[str, Revision]) -> Snapshot:
         from kgcrawl.paths import replacing
 
-        snapshot = Snapshot(_PREFIX + scratch.name[1:], basis, mark, settled, _sizes(scratch))
+        snapshot = Snapshot(_PREFIX + scratch.name[1:], maker, topic, revisions, _sizes(scratch))
         os.utime(scratch)
         scratch.rename(self.folder / snapshot.name)
         with replacing(self.folder / _NOTE) as note:

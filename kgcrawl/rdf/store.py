@@ -1,73 +1,70 @@
-"""Keep a crawl's graph up to date with its record.
+"""Keep a crawl's graph up to date with its record. Each snapshot is the one before it, with what has changed."""
 
-The graph is built whole whenever the scoring changes: Oxigraph deletes several times slower than it loads in bulk.
-While a run goes on, each snapshot is the one before it and what the record has gained.
-"""
-
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+from zlib import crc32
 
 from kgcrawl.errors import RecordError
+from kgcrawl.rdf.parts import ALL, CORE, Part
 from kgcrawl.rdf.snapshots import Snapshot, Snapshots
-from kgcrawl.store.additions import mark_of
-from kgcrawl.store.record import Record, is_running
+from kgcrawl.store.changes import Revision, descends_from, revision_of
+from kgcrawl.store.record import Record
 from kgcrawl.version import __version__
 
-GRAPH_FORMAT = 1
+GRAPH_FORMAT = 2
+_MAKER = f"{__version__} {GRAPH_FORMAT}"
 
 
-def update_graph(folder: Path | str) -> Path:
-    """An Oxigraph store that holds the crawl as it is now, and will never change. Open it read-only.
+def update_graph(folder: Path | str, parts: Collection[Part] = ALL) -> Path:
+    """An Oxigraph store that will never change, in which these parts and the core are as the crawl is now.
 
-    It stays for at least `snapshots.GRACE_SECONDS`, and for as long as it is pinned, as `query.Graph` does.
+    Its other parts may be missing or out of date. Open it read-only. It stays for at least `snapshots.GRACE_SECONDS`,
+    and for as long as it is pinned, as `query.Graph` does.
     """
+    wanted = [part for part in ALL if part in CORE or part in parts]
     with Record(folder) as record:
-        snapshots = Snapshots(record.folder)
+        snapshots, revision = Snapshots(record.folder), revision_of(record)
         snapshot = snapshots.newest()
-        if snapshot is None or not (snapshot.settled and _is_level(snapshot, record)):
-            snapshot = _catch_up(record, snapshots)
+        if snapshot is None or _outdated(snapshot, wanted, revision):
+            snapshots = snapshots.or_in_cache()
+            snapshot = _catch_up(record, snapshots, wanted)
     path = snapshots.use(snapshot)
     snapshots.sweep(snapshot)
     return path
 
 
-def _catch_up(record: Record, snapshots: Snapshots) -> Snapshot:
+def _outdated(snapshot: Snapshot, wanted: list[Part], revision: Revision) -> list[Part]:
+    return [part for part in wanted if snapshot.maker != _MAKER or snapshot.revisions.get(part.name) != revision]
+
+
+def _catch_up(record: Record, snapshots: Snapshots, wanted: list[Part]) -> Snapshot:
     try:
-        with snapshots.writing():
-            before, idle = _basis(record), _is_idle(record)
-            with record.transaction():
-                # A run that has begun since we looked has changed the basis.
-                return _next_snapshot(record, snapshots, settled=idle and before == _basis(record))
+        with snapshots.writing(), record.transaction():
+            return _next_snapshot(record, snapshots, wanted)
     except OSError as error:
         cause = (error.strerror or str(error)).rpartition(": ")[2]
         cure = "make room there or allow writing, and try again: the crawl itself is safe"
         raise RecordError(f"cannot write the graph in {snapshots.folder} ({cause}); {cure}") from error
 
 
-def _next_snapshot(record: Record, snapshots: Snapshots, settled: bool) -> Snapshot:
-    basis, mark, old = _basis(record), mark_of(record), snapshots.newest()
-    if old and _is_level(old, record) and (old.settled or not settled):
-        return old
-    from kgcrawl.rdf.loading import build, extend
+def _next_snapshot(record: Record, snapshots: Snapshots, wanted: list[Part]) -> Snapshot:
+    revision, old = revision_of(record), snapshots.newest()
+    if old and not _outdated(old, wanted, revision):
+        return old  # another process has just made it
+    from kgcrawl.rdf.loading import load
 
-    if old and not settled and old.basis == basis and old.mark.visit < mark.visit:
-        with suppress(OSError, RuntimeError):  # the old one is damaged; if the disk is at fault, `build` says so
-            extend(record, old.mark, snapshots.use(old), scratch := snapshots.scratch())
-            return snapshots.publish(scratch, basis, mark, settled)
-    build(record, scratch := snapshots.scratch())
-    return snapshots.publish(scratch, basis, mark, settled)
-
-
-def _is_level(snapshot: Snapshot, record: Record) -> bool:
-    return snapshot.basis == _basis(record) and snapshot.mark.visit == record.version()[1]
-
-
-def _basis(record: Record) -> str:
-    # The last run tells apart two histories of one crawl, such as a record restored from a backup and run again.
-    last_run = [(run.started, run.ended) for run in record.runs()[-1:]]
-    return f"{GRAPH_FORMAT} {__version__} {record.crawl_id} {record.version()[0]} {last_run}"
+    topic = crc32(record.scoring().topic.encode(errors="surrogatepass"))
+    fresh = {part.name: revision for part in wanted}
+    if old and _can_be_updated(old, record, topic):
+        since = {part: old.revisions.get(part.name) for part in _outdated(old, wanted, revision)}
+        with suppress(OSError, RuntimeError):  # the old one is damaged; if the disk is at fault, the next load says so
+            load(record, scratch := snapshots.scratch(), snapshots.use(old), since)
+            return snapshots.publish(scratch, _MAKER, topic, old.revisions | fresh)
+    load(record, scratch := snapshots.scratch(), None, dict.fromkeys(wanted))
+    return snapshots.publish(scratch, _MAKER, topic, fresh)
 
 
-def _is_idle(record: Record) -> bool:
-    """A run that has not ended is either going on or was killed."""
-    return all(run.ended is not None for run in record.runs()[-1:]) or not is_running(record.folder)
+def _can_be_updated(snapshot: Snapshot, record: Record, topic: int) -> bool:
+    is_alike = (snapshot.maker, snapshot.topic) == (_MAKER, topic)
+    return is_alike and all(descends_from(record, revision) for revision in snapshot.revisions.values())

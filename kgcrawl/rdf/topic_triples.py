@@ -1,85 +1,180 @@
-"""The concept graph as Turtle: concepts, their hierarchy, their senses, and sememes with their tree."""
+"""A crawl's topic as RDF: the nodes and edges of its concept graph, and how the ontology was read."""
 
 from collections.abc import Iterator
-from itertools import count
-from operator import attrgetter
+from pathlib import PurePath
 
-from kgcrawl.ontology.model import Concept, local_name
-from kgcrawl.rdf.turtle import Properties, boolean, iri, number, optional_text, statements, text
-from kgcrawl.topic.model import ChosenSense, Topic
-from kgcrawl.vocabulary import sememe_iri
+from pyoxigraph import Literal, NamedNode, Quad
 
-_NAME_PROPERTIES = {"label": "rdfs:label", "iri": "rdfs:label", "synonym": "skos:altLabel"}
+from kgcrawl.fetch.reasons import Reason
+from kgcrawl.ontology import concept_graph
+from kgcrawl.ontology.model import Concept, Individual, Property, local_name
+from kgcrawl.rdf.terms import (
+    Namespace,
+    Properties,
+    dcterms,
+    iri,
+    kg,
+    number,
+    optional_text,
+    owl,
+    rdf,
+    rdfs,
+    skos,
+    statements,
+    text,
+)
+from kgcrawl.topic.model import Topic
+from kgcrawl.vocabulary import crawl_iri, sememe_iri
 
-
-def topic_triples(topic: Topic) -> Iterator[str]:
-    sense_names = (f"c:sense-{serial}" for serial in count(1))
-    # Queries sort by position, as Oxigraph compares numbers many times faster than names.
-    for position, concept in enumerate(sorted(topic.ontology.concepts.values(), key=attrgetter("iri")), 1):
-        subject = iri(concept.iri)
-        yield f"{subject} schema:position {position} .\n"
-        yield statements(subject, [*_description(concept, topic.weights.get(concept.iri)), *_parents(concept)])
-        yield from _equivalences(concept)
-        for sense, name in zip(topic.senses.get(concept.iri, ()), sense_names, strict=False):
-            yield statements(subject, [("kg:hasSense", name), *_sememes(sense)])
-            yield statements(name, _sense(sense))
-    yield from _sememe_tree(topic)
-
-
-def _description(concept: Concept, weight: float | None) -> Properties:
-    return [
-        ("a", "owl:Class, kg:Concept" if weight is None else "owl:Class, kg:Concept, kg:TopicConcept"),
-        ("skos:prefLabel", text(concept.label)),
-        ("skos:notation", optional_text(local_name(concept.iri))),
-        ("skos:definition", optional_text(concept.description)),
-        ("kg:weight", number(weight)),
-        *((_NAME_PROPERTIES.get(n.source, "skos:hiddenLabel"), text(n.text, n.language)) for n in concept.names),
-    ]
-
-
-def _parents(concept: Concept) -> Properties:
-    for kind, parents in (("asserted", concept.parents), ("inferred", concept.inferred_parents)):
-        for parent in map(iri, parents):
-            yield from (("rdfs:subClassOf", parent), (f"kg:{kind}SubClassOf", parent))
+_NAME_PROPERTIES = {"label": rdfs.label, "iri": rdfs.label, "synonym": skos.altLabel}
+# For each kind of edge: the properties that state it, the one that says it is asserted, and the one for inferred.
+# Equivalent concepts are each other's subclasses too, so that `rdfs:subClassOf*` passes through them.
+_HIERARCHY = {
+    concept_graph.SUBCLASS: ((rdfs.subClassOf,), kg.assertedSubClassOf, kg.inferredSubClassOf),
+    concept_graph.EQUIVALENT: (
+        (owl.equivalentClass, rdfs.subClassOf),
+        kg.assertedEquivalentClass,
+        kg.inferredEquivalentClass,
+    ),
+    concept_graph.TYPE: ((rdf.type,), kg.assertedType, kg.inferredType),
+}
 
 
-def _equivalences(concept: Concept) -> Iterator[str]:
-    """Equivalent concepts are each other's subclasses too, so that `rdfs:subClassOf*` passes through them."""
-    for kind, others in (("asserted", concept.equivalents), ("inferred", concept.inferred_equivalents)):
-        predicates = ("owl:equivalentClass", "rdfs:subClassOf", f"kg:{kind}EquivalentClass")
-        for other in others:
-            for subject, value in ((concept.iri, other), (other, concept.iri)):
-                yield statements(iri(subject), [(predicate, iri(value)) for predicate in predicates])
+def topic_triples(topic: Topic, crawl_id: str) -> list[Quad]:
+    """Each triple once."""
+    crawl = NamedNode(crawl_iri(crawl_id))
+    nodes = Namespace(crawl.value + "#")
+    groups = (
+        _crawl(topic, crawl, nodes),
+        _reasons(),
+        _concepts(topic),
+        _individuals(topic),
+        _properties(topic),
+        _hierarchy(topic),
+        _relations(topic, nodes),
+        _senses(topic, nodes),
+        _sememes(topic),
+    )
+    return list(dict.fromkeys(quad for group in groups for quad in group))
 
 
-def _sense(sense: ChosenSense) -> Properties:
-    return [
-        ("a", "kg:Sense"),
-        ("rdfs:label", text(sense.name, sense.language)),
-        ("kg:word", text(sense.word, sense.language)),
-        ("skos:definition", text(sense.definition)),
-        ("kg:confidence", number(sense.confidence)),
-        ("kg:pinned", boolean(sense.pinned)),
-        *_sememes(sense),
-    ]
+def _crawl(topic: Topic, crawl: NamedNode, nodes: Namespace) -> Iterator[Quad]:
+    ontology = topic.ontology
+    properties = (
+        (rdf.type, kg.Crawl),
+        (dcterms.title, text(PurePath(ontology.source).name)),
+        (kg.ontology, iri(ontology.iri) if ontology.iri else None),
+        (kg.reasoning, text(ontology.reasoning)),
+        (kg.usedHowNet, Literal(topic.hownet is not None)),
+        (kg.howNet, optional_text(topic.hownet)),
+    )
+    yield from statements(crawl, properties)
+    for serial, (prefix, namespace) in enumerate(ontology.prefixes.items(), 1):
+        declaration = ((kg.prefix, text(prefix)), (kg.namespace, text(iri(namespace).value)))
+        yield from statements(nodes[f"prefix-{serial}"], declaration)
 
 
-def _sememes(sense: ChosenSense) -> Properties:
-    return [("kg:sememe", f"<{sememe_iri(sememe)}>") for sememe in sense.sememes]
+def _reasons() -> Iterator[Quad]:
+    for reason in Reason:
+        names = ((skos.notation, text(reason.value)), (skos.definition, text(reason.description, "en")))
+        yield from statements(NamedNode(f"urn:kgcrawl:reason:{reason.value}"), ((rdf.type, kg.Reason), *names))
 
 
-def _sememe_tree(topic: Topic) -> Iterator[str]:
-    used = {sememe for senses in topic.senses.values() for sense in senses for sememe in sense.sememes}
-    for position, sememe in enumerate(sorted(used.union(topic.hypernyms, topic.hypernyms.values())), 1):
-        names = zip(sememe.split("|", 1), ("en", "zh"), strict=False)
-        hypernym = topic.hypernyms.get(sememe)
-        yield statements(
-            f"<{sememe_iri(sememe)}>",
-            [
-                ("a", "kg:Sememe"),
-                ("schema:position", str(position)),
-                ("skos:notation", text(sememe)),
-                ("skos:broader", hypernym and f"<{sememe_iri(hypernym)}>"),
-                *(("rdfs:label", text(name, language)) for name, language in names),
-            ],
+def _concepts(topic: Topic) -> Iterator[Quad]:
+    for order, concept in enumerate(sorted(topic.graph.nodes(concept_graph.CONCEPT)), 1):
+        weight = topic.weights.get(concept)
+        properties = (
+            (rdf.type, owl.Class),
+            (rdf.type, kg.Concept),
+            (rdf.type, None if weight is None else kg.TopicConcept),
+            (kg.weight, number(weight)),
+            (kg.order, Literal(order)),
+            *_description(topic.ontology.concepts[concept]),
         )
+        yield from statements(iri(concept), properties)
+
+
+def _individuals(topic: Topic) -> Iterator[Quad]:
+    for individual in topic.graph.nodes(concept_graph.INDIVIDUAL):
+        classes = ((rdf.type, owl.NamedIndividual), (rdf.type, kg.Individual))
+        yield from statements(iri(individual), (*classes, *_description(topic.ontology.individuals[individual])))
+
+
+def _properties(topic: Topic) -> Iterator[Quad]:
+    for entity in topic.ontology.properties.values():
+        properties = (
+            (rdf.type, owl.ObjectProperty if entity.kind == "object" else owl.DatatypeProperty),
+            (rdf.type, kg.Property),
+            (rdfs.label, text(entity.label)),
+            *_description(entity),
+            *((rdfs.subPropertyOf, iri(parent)) for parent in entity.parents),
+            *((rdfs.domain, iri(domain)) for domain in entity.domains),
+            *((rdfs.range, iri(its_range)) for its_range in entity.ranges),
+            *((owl.inverseOf, iri(inverse)) for inverse in entity.inverses),
+        )
+        yield from statements(iri(entity.iri), properties)
+
+
+def _description(entity: Concept | Individual | Property) -> Properties:
+    yield skos.prefLabel, text(entity.label)
+    yield skos.notation, optional_text(local_name(entity.iri))
+    yield skos.definition, optional_text(entity.description)
+    for name in () if isinstance(entity, Property) else entity.names:
+        yield _NAME_PROPERTIES.get(name.source, skos.hiddenLabel), text(name.text, name.language)
+
+
+def _hierarchy(topic: Topic) -> Iterator[Quad]:
+    for relation, (predicates, asserted, inferred) in _HIERARCHY.items():
+        for start, end, edge in topic.graph.edges(relation):
+            for predicate in (*predicates, inferred if edge["inferred"] else asserted):
+                yield Quad(iri(start), predicate, iri(end))
+
+
+def _relations(topic: Topic, nodes: Namespace) -> Iterator[Quad]:
+    """An edge for paths to follow, and a node that says whether it is a restriction and who found it."""
+    for serial, (start, end, edge) in enumerate(topic.graph.edges(concept_graph.RELATED), 1):
+        subject, predicate, value = iri(start), iri(edge["property"]), iri(end)
+        properties = (
+            (rdf.type, kg.Relation),
+            (kg.subject, subject),
+            (kg.property, predicate),
+            (kg.object, value),
+            (kg.existential, Literal(edge["existential"])),
+            (kg.inferred, Literal(edge["inferred"])),
+        )
+        yield Quad(subject, predicate, value)
+        yield from statements(nodes[f"relation-{serial}"], properties)
+
+
+def _senses(topic: Topic, nodes: Namespace) -> Iterator[Quad]:
+    for serial, (concept, definition, edge) in enumerate(topic.graph.edges(concept_graph.SENSE), 1):
+        node, sense = nodes[f"sense-{serial}"], edge["sense"]
+        sememes = [(kg.sememe, _sememe(end)) for _, end, _ in topic.graph.edges(concept_graph.SEMEME, definition)]
+        properties = (
+            (rdf.type, kg.Sense),
+            (rdfs.label, text(sense.name, sense.language)),
+            (kg.word, text(sense.word, sense.language)),
+            (skos.definition, text(definition)),
+            (kg.confidence, number(sense.confidence)),
+            (kg.pinned, Literal(sense.pinned)),
+        )
+        yield from statements(iri(concept), ((kg.hasSense, node), *sememes))
+        yield from statements(node, (*properties, *sememes))
+
+
+def _sememes(topic: Topic) -> Iterator[Quad]:
+    for order, sememe in enumerate(sorted(topic.graph.nodes(concept_graph.SEMEME)), 1):
+        names = zip(sememe.split("|", 1), ("en", "zh"), strict=False)
+        properties = (
+            (rdf.type, kg.Sememe),
+            (kg.order, Literal(order)),
+            (skos.notation, text(sememe)),
+            *((rdfs.label, text(name, language)) for name, language in names),
+        )
+        yield from statements(_sememe(sememe), properties)
+    for sememe, hypernym, _ in topic.graph.edges(concept_graph.HYPERNYM):
+        yield Quad(_sememe(sememe), skos.broader, _sememe(hypernym))
+
+
+def _sememe(name: str) -> NamedNode:
+    return NamedNode(sememe_iri(name))

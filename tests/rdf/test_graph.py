@@ -11,9 +11,8 @@ from pyoxigraph import QueryResultsFormat as ResultsFormat
 
 from kgcrawl.export.files import export
 from kgcrawl.fetch.urls import as_iri, resolve
-from kgcrawl.ontology.hierarchy import Hierarchy
 from kgcrawl.paths import bundled
-from kgcrawl.rdf import turtle
+from kgcrawl.rdf import terms
 from kgcrawl.rdf.query import open_graph, query
 from kgcrawl.store.pages import links, pages
 from kgcrawl.store.record import Record
@@ -57,7 +56,7 @@ def test_pages_agree_with_the_record(example_crawl):
         p = stored[row["page"]]
         assert (row["title"], row["depth"], row["relevant"]) == (p.title, p.depth, p.relevant)
         assert (row["relevance"], row["rank"]) == pytest.approx((p.relevance, p.pagerank), rel=1e-5)
-    about = {(p.url, m.concept) for p in stored.values() if p.relevant for m in p.concepts}
+    about = {(p.url, concept) for p in stored.values() for concept in p.about}
     assert pairs(example_crawl, "SELECT ?page ?concept { ?page kg:about ?concept }") == about
     assert len(column(example_crawl, "SELECT ?e { ?p kg:mention/kg:evidence ?e }")) == sum(
         len(p.concepts) for p in stored.values()
@@ -91,12 +90,13 @@ def test_every_url_without_an_ordinary_page_has_its_reason(odd_crawl):
     assert column(folder, "SELECT ?seed { [] a kg:Crawl ; kg:seed ?seed }") == [site.url("/")]
 
 
-def test_a_duplicate_keeps_its_verdict_and_is_not_counted(odd_crawl):
+def test_a_duplicate_keeps_its_score_and_is_not_relevant(odd_crawl):
     folder, _ = odd_crawl
-    ((copy, original),) = pairs(folder, "SELECT ?a ?b { ?a kg:duplicateOf ?b ; a kg:RelevantPage }")
+    ((copy, original),) = pairs(folder, "SELECT ?a ?b { ?a kg:duplicateOf ?b ; kg:relevance ?r FILTER (?r > 0) }")
     listed = {row["page"]: row["title"] for row in query(folder, "pages").rows()}
     assert listed[original] == FORMULA
     assert copy not in listed
+    assert set(column(folder, "SELECT ?page { ?page a kg:RelevantPage }")) == set(listed)
 
 
 def test_the_hierarchy_holds_what_was_inferred(example_crawl):
@@ -106,7 +106,7 @@ def test_the_hierarchy_holds_what_was_inferred(example_crawl):
     assert inferred
     assert pairs(example_crawl, "SELECT ?a ?b { ?a kg:inferredSubClassOf ?b }") == inferred
     assert not pairs(example_crawl, "SELECT ?a ?b { ?a kg:inferredSubClassOf ?b ; kg:assertedSubClassOf ?b }")
-    hierarchy = Hierarchy(ontology)
+    hierarchy = ontology.graph
     above = {(iri, ancestor) for iri in ontology.concepts for ancestor in hierarchy.ancestors(iri)}
     assert pairs(example_crawl, "SELECT ?a ?b { ?a rdfs:subClassOf+ ?b FILTER (?a != ?b) }") == above
 
@@ -151,8 +151,8 @@ def test_a_refresh_replaces_a_page_and_its_links(tmp_path):
 
 def test_the_graph_uses_only_declared_terms(example_crawl, odd_crawl):
     for folder in (example_crawl, odd_crawl[0]):
-        terms = {term for quad in open_graph(folder).store for term in quad.triple if isinstance(term, NamedNode)}
-        used = {term.value for term in terms if term.value.startswith(KG)}
+        nodes = {term for quad in open_graph(folder).store for term in quad.triple if isinstance(term, NamedNode)}
+        used = {term.value for term in nodes if term.value.startswith(KG)}
         assert len(used) > 25
         assert used <= declared()
         assert not column(folder, "SELECT ?s { ?s ?p ?o FILTER (isBlank(?s) || isBlank(?o)) }")
@@ -161,7 +161,7 @@ def test_the_graph_uses_only_declared_terms(example_crawl, odd_crawl):
 def test_code_queries_and_docs_use_only_declared_terms():
     files = [*ROOT.glob("kgcrawl/rdf/*.py"), *ROOT.glob("kgcrawl/export/*.py"), *ROOT.glob("queries/*.rq")]
     texts = [path.read_text("utf-8") for path in (*files, ROOT / "docs/sparql.md")]
-    assert {KG + name for text in texts for name in re.findall(r"\bkg:(\w+)", text)} <= declared()
+    assert {KG + name for text in texts for name in re.findall(r"\bkg[:.](?!ttl)(\w+)", text)} <= declared()
 
 
 def test_the_vocabulary_is_owl_2_dl_labelled_in_both_languages():
@@ -174,16 +174,14 @@ def test_the_vocabulary_is_owl_2_dl_labelled_in_both_languages():
 
 
 def loaded(statement):
-    """As the graph is loaded, and then read back by a parser that checks everything."""
-    store = Store()
-    store.load(statement, RdfFormat.TURTLE, lenient=True)
-    (quad,) = parse(store.dump(format=RdfFormat.N_QUADS), RdfFormat.N_QUADS)
+    """As a parser that checks everything reads it."""
+    (quad,) = parse(statement, RdfFormat.N_TRIPLES)
     return quad
 
 
 @given(st.text(st.characters(), max_size=30), st.sampled_from(["", "en", "zh_CN", "a b", "toolongforatag"]))
 def test_any_text_is_one_literal_that_xml_can_hold(text, language):
-    value = loaded(f"<urn:a> <urn:b> {turtle.text(text, language)} .").object.value
+    value = loaded(f"<urn:a> <urn:b> {terms.text(text, language)} .").object.value
     assert len(value) == len(text)
     assert all(kept == given for kept, given in zip(value, text, strict=True) if given.isprintable())
     assert not re.search("[\x00-\x08\x0b-\x1f\ufffe\uffff]", value)
@@ -192,11 +190,11 @@ def test_any_text_is_one_literal_that_xml_can_hold(text, language):
 @settings(max_examples=300)
 @given(st.text('ab:/#?%[]|<>"\\ {}^`@.\n中\x00\ufffe0', max_size=14))
 def test_any_name_or_link_is_one_valid_iri(name):
-    assert loaded(f"{turtle.iri(name)} <urn:b> 1 .").predicate.value == "urn:b"
-    assert loaded(f"{turtle.iri('http://example.org/' + name)} <urn:b> 1 .").predicate.value == "urn:b"
+    assert loaded(f"{terms.iri(name)} <urn:b> <urn:c> .").predicate.value == "urn:b"
+    assert loaded(f"{terms.iri('http://example.org/' + name)} <urn:b> <urn:c> .").predicate.value == "urn:b"
     for href in (name, "//" + name):
         if url := resolve(href, "http://example.org/"):
-            assert loaded(f"<{as_iri(url)}> <urn:b> 1 .").subject.value == as_iri(url)
+            assert loaded(f"<{as_iri(url)}> <urn:b> <urn:c> .").subject.value == as_iri(url)
 
 
 def test_any_bytes_as_a_page_yield_valid_rdf(tmp_path):

@@ -14,12 +14,10 @@ from hypothesis import strategies as st
 from pyoxigraph import RdfFormat, parse
 
 from kgcrawl.errors import QueryError
-from kgcrawl.ontology.hierarchy import Hierarchy
 from kgcrawl.rdf.named import named_queries
 from kgcrawl.rdf.query import open_graph, query
 from kgcrawl.rdf.results import GRAPH_FORMATS, SOLUTION_FORMATS
-from kgcrawl.store.additions import is_kept
-from kgcrawl.store.pages import pages
+from kgcrawl.store.pages import kept_pages
 from kgcrawl.store.record import Record
 from kgcrawl.store.totals import totals
 from kgcrawl.topic.model import Topic
@@ -36,8 +34,8 @@ TITLES = "CONSTRUCT WHERE { ?page dcterms:title ?title }"
 def known(example_crawl):
     """The kept pages of each concept, and the topic, straight from the record."""
     with Record(example_crawl) as record:
-        topic, kept = Topic.from_json(record.scoring().topic), list(filter(is_kept, pages(record)))
-    return {c: {p.url for p in kept if c in {m.concept for m in p.concepts}} for c in topic.ontology.concepts}, topic
+        topic, kept = Topic.from_json(record.scoring().topic), list(kept_pages(record))
+    return {c: {p.url for p in kept if c in p.about} for c in topic.ontology.concepts}, topic
 
 
 def listed(folder, name, **values):
@@ -46,7 +44,7 @@ def listed(folder, name, **values):
     return set(found)
 
 
-@pytest.mark.parametrize("name", sorted(named_queries().keys() - {"changes"}))
+@pytest.mark.parametrize("name", sorted(named_queries().keys() - {"changes", "marks"}))
 def test_each_named_query_has_answers_and_declares_its_prefixes(example_crawl, odd_crawl, name):
     folder = odd_crawl[0] if name == "failures" else example_crawl
     assert list(open_graph(folder).store.query(named_queries()[name].text))
@@ -74,8 +72,11 @@ def test_totals_agree_with_the_records(odd_crawl):
 
 
 def test_coverage_counts_direct_and_inherited_pages_with_zeroes(example_crawl, known):
-    direct, topic = known
-    below = Hierarchy(topic.ontology).subtrees
+    _, topic = known
+    with Record(example_crawl) as record:
+        named = {page.url: {named.concept for named in page.concepts} for page in kept_pages(record)}
+    direct = {concept: {url for url in named if concept in named[url]} for concept in topic.ontology.concepts}
+    below = topic.graph.subtrees
     expected = {c: (len(direct[c]), len(set().union(*map(direct.get, below([c]))))) for c in topic.weights}
     assert {r["concept"]: (r["direct"], r["inherited"]) for r in query(example_crawl, "coverage").rows()} == expected
     assert (0, 0) in expected.values()
@@ -84,7 +85,7 @@ def test_coverage_counts_direct_and_inherited_pages_with_zeroes(example_crawl, k
 @pytest.mark.parametrize("name", ["Database", "database", "数据库", ":Database", f"<{SOFTWARE}Database>"])
 def test_pages_by_concept_and_by_inherited_concept(example_crawl, known, name):
     direct, topic = known
-    below = Hierarchy(topic.ontology).subtrees([SOFTWARE + "Database"])
+    below = topic.graph.subtrees([SOFTWARE + "Database"])
     assert listed(example_crawl, "by-concept", concept=name) == direct[SOFTWARE + "Database"]
     assert listed(example_crawl, "by-inherited-concept", concept=name) == set().union(*map(direct.get, below))
 
@@ -139,7 +140,11 @@ def test_a_value_reaches_each_shape_of_query(odd_crawl, text):
         ("SELECT * { ?s ?p ?o FILTER (?o >) }\nLIMIT 3", {"s": "x"}, "line 1, column 33"),
         ("ASK {\n?s nope:p ?o }", {}, "line 2, column 4: the prefix nope: is not declared"),
         ("ASK { ?s ?p 'service'", {}, "the query ends too soon"),
-        ("SELECT ?o { ?s ?p ?o } GROUP BY ?s", {}, "variable that is unbound"),
+        ("SELECT ?o { ?s ?p ?o } GROUP BY ?s", {}, "line 1, column 8: ?o is selected but not grouped"),
+        ("SELECT ?s\n?p (COUNT(?o) AS ?n) { ?s ?p ?o }\nGROUP BY ?s", {}, "line 2, column 1: ?p is selected but not"),
+        ("ASK {\n  ?s ?p 'open }\nLIMIT 1", {}, "line 2, column 9: this quote is never closed"),
+        ("ASK { ?page kg:abuot ?concept }", {}, "line 1, column 13: there is no kg:abuot; did you mean kg:about?"),
+        ("PREFIX k: <urn:kgcrawl:vocab#> ASK { [] a k:Pgae }", {}, "there is no kg:Pgae; did you mean kg:Page?"),
         ("SELECT (<urn:f>(1) AS ?x) {}", {}, "the query failed"),
         ("ASK { ?s ?p '\udcca\udcfd' }", {}, "line 1, column 14 is not UTF-8"),
         ("ASK " + "{" * 65 + "}" * 65, {}, "more than 64 deep"),

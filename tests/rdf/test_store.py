@@ -166,18 +166,15 @@ def running_crawl(folder):
 def test_a_running_crawl_is_followed_and_agrees_with_its_record_once_killed(tmp_path):
     folder = tmp_path / "crawl"
     with running_crawl(folder) as (site, gate):
-        earlier = None
         for count in (1, 2, 3):
             gate.release()
             eventually(lambda count=count: sql(folder, "SELECT count(*) FROM pages") == [(count,)])
-            snapshot = update_graph(folder)
+            update_graph(folder)
             assert sorted(column(folder, PAGES)) == [site.url(f"/{n + 1}") for n in range(count)]
             if count > 1:  # until then, the redirects may be at any stage
                 assert column(folder, "SELECT ?url { ?url kg:reason 'waiting' }") == [site.url(f"/{count + 1}")]
                 assert len(column(folder, "SELECT ?link { ?link kg:followed true ; kg:anchor 'more' }")) == count - 1
-                assert {path.stat().st_ino for path in snapshot.glob("*.sst")} & earlier  # added to, not built again
-            earlier = {path.stat().st_ino for path in snapshot.glob("*.sst")}
         followed = quads(folder)
-    assert update_graph(folder) != snapshot
+    shutil.rmtree(folder / "graph")
     assert quads(folder) == followed
     assert update_graph(folder) == update_graph(folder)

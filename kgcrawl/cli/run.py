@@ -74,7 +74,7 @@ def run(
     settings, scoring = options.given(Settings, given), options.given(Scoring, given)
     starts = [*(urls or ()), *(read_seeds(seeds) if seeds else ())]
     with watching() as watcher:
-        crawl = api.run(ontology, starts, out, settings, scoring, hownet=hownet, watcher=watcher)
+        crawl = api.run(ontology, starts, out, settings, scoring, hownet=hownet, reset=reset, watcher=watcher)
     summarise(crawl)
     suggest_next(crawl)
 

@@ -19,7 +19,7 @@ class Plan:
     folder: Path
     scoring: Scoring
     hownet: str | None
-    settings: Settings = Settings()  # noqa: RUF009
+    settings: Settings
 
 
 def make_plan(

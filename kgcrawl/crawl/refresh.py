@@ -22,11 +22,12 @@ _SHARE_OF_AN_EDIT = 0.5  # of the old version's words; a new version that has fe
 _MOST_HELD = 200  # pages
 
 
-class _Held(NamedTuple):
-    """A new version that is nothing like the old one, and waits to be recorded."""
+class _Version(NamedTuple):
+    """What a URL gives now, in place of what the record has."""
 
     url_id: int
     pending: PendingRequest
+    sources: list[PendingRequest]  # every request that ended here: its own, and those that were redirected
     response: Response
     document: Document
 
@@ -49,8 +50,9 @@ class Refresher(Engine):
         due = kept | self._source_lists | self._hubs(kept) | failed_urls(record)
         self._due = due - history.revisited_lately(record)
         self._queued = len(self._due)
-        self._held: dict[tuple[int, str], _Held] = {}  # by host and text
+        self._held: dict[tuple[int, str], _Version] = {}  # by host and text: those that may be a notice
         self._notices: set[tuple[int, str]] = set()
+        self._redirected_to: dict[int, list[PendingRequest]] = {}  # by the target that has yet to answer
         self.turned_away = 0  # URLs that gave junk or a notice in place of a good version
         self.frontier.add(sorted(self._due), SEED)
         self.save()
@@ -64,7 +66,7 @@ class Refresher(Engine):
 
     def close(self, outcome: Outcome) -> None:
         while self._held:
-            self._replace(*self._held.pop(next(iter(self._held))))
+            self._replace(self._held.pop(next(iter(self._held))))
         for url_id in sorted(self._due) if outcome is Outcome.DONE else ():  # as when their site now forbids them
             self._note(url_id, "moved" if url_id in self.table.redirects else "failed")
         self.save()
@@ -78,15 +80,16 @@ class Refresher(Engine):
 
     def answered(self, url_id: int, pending: PendingRequest, response: Response, document: Document | None) -> None:
         page = pages.page_at(self.state.record, url_id)
+        sources = list({each.chosen: each for each in (*self._redirected_to.pop(url_id, ()), pending)}.values())
         if document is None:
             if page and response.status == 304:
                 self._confirm(url_id, page)
             else:
                 super().answered(url_id, pending, response, document)
         elif junk_of(document):
-            self._turn_away(url_id, pending)
+            self._turn_away(url_id, sources)
         elif not self._is_unchanged(url_id, page, response, document):
-            self._weigh(_Held(url_id, pending, response, document), page)
+            self._weigh(_Version(url_id, pending, sources, response, document))
         elif page:
             self._confirm(url_id, page)
             if any(link.key not in self.table.ids for link in document.links):
@@ -108,10 +111,13 @@ class Refresher(Engine):
     def redirected(self, url_id: int, target: int, pending: PendingRequest) -> None:
         super().redirected(url_id, target, pending)
         end = self.table.destination(target)
+        sources = [*self._redirected_to.pop(url_id, ()), pending]
         if self.table.reasons[end] in history.JUNK_REASONS:
-            self._turn_away(end, pending)
-        elif end != pending.chosen and history.has_page(self.state.record, end):
-            self._leave(pending)
+            self._turn_away(end, sources)
+        elif history.has_page(self.state.record, end):
+            self._leave_for(end, sources)
+        else:
+            self._redirected_to.setdefault(end, []).extend(sources)
 
     def _hubs(self, kept: set[int]) -> set[int]:
         """The seeds, and every page on the way from a seed to a kept page."""
@@ -141,56 +147,61 @@ class Refresher(Engine):
         if page.reason == Reason.GONE:
             self._note(url_id, "recovered")
         if self.table.reasons[url_id] in (Reason.GONE, Reason.REDIRECTED, Reason.WAITING):
-            self.table.set_reason(url_id, reason_of_page(self.settings, page.language, page.duplicate_of is not None))
-            self.table.set_redirect(url_id, None)
+            self._restore(url_id, page)
         self._note(url_id, "unchanged")
 
-    def _weigh(self, new: _Held, page: Page | None) -> None:
+    def _restore(self, url_id: int, page: Page | None) -> None:
+        """Give a page, or else a source list, the reason that it had when it was recorded."""
+        is_duplicate = page is not None and page.duplicate_of is not None
+        reason = reason_of_page(self.settings, page.language, is_duplicate) if page else Reason.SOURCE_LIST
+        self.table.set_reason(url_id, reason)
+        self.table.set_redirect(url_id, None)
+
+    def _weigh(self, new: _Version) -> None:
         """Record an edit at once. Hold back what is nothing like the old version, until it proves to be no notice."""
         key = int(self.table.hosts[new.url_id]), _PARTICULARS.sub("", new.document.text)
-        if new.document.lists_sources or self._is_edit(new, page):
-            self._replace(*new)
-        elif key in self._held or key in self._notices:
+        if new.document.lists_sources or any(self._is_edit(source.chosen, new.document) for source in new.sources):
+            self._replace(new)
+        elif len(new.sources) > 1 or key in self._held or key in self._notices:
             self._notices.add(key)
-            for held in filter(None, (self._held.pop(key, None), new)):
-                self._turn_away(held.url_id, held.pending)
+            for notice in filter(None, (self._held.pop(key, None), new)):
+                self._turn_away(notice.url_id, notice.sources)
         else:
             self._held[key] = new
             if len(self._held) > _MOST_HELD:
-                self._replace(*self._held.pop(next(iter(self._held))))
+                self._replace(self._held.pop(next(iter(self._held))))
 
-    def _is_edit(self, new: _Held, page: Page | None) -> bool:
-        page = page or pages.page_at(self.state.record, new.pending.chosen)
-        if page is None:
+    def _is_edit(self, url_id: int, document: Document) -> bool:
+        page = pages.page_at(self.state.record, url_id)
+        if page is None or page.reason in history.JUNK_REASONS:
             return False
         old = set(_LETTER_RUNS.findall(pages.text_of(self.state.record, page.id)))
-        return len(old.intersection(_LETTER_RUNS.findall(new.document.text))) >= _SHARE_OF_AN_EDIT * len(old)
+        return len(old.intersection(_LETTER_RUNS.findall(document.text))) >= _SHARE_OF_AN_EDIT * len(old)
 
-    def _replace(self, url_id: int, pending: PendingRequest, response: Response, document: Document) -> None:
-        if url_id != pending.chosen:
-            self._leave(pending)
-        was_good = self.table.reasons[url_id] not in (Reason.GONE, *history.JUNK_REASONS) and (
-            self.table.reasons[url_id] in (Reason.SOURCE_LIST, Reason.NOINDEX)
-            or history.has_page(self.state.record, url_id)
-        )
-        self._note(url_id, "changed" if was_good else "recovered")
-        super().answered(url_id, pending, response, document)
+    def _replace(self, new: _Version) -> None:
+        self._leave_for(new.url_id, new.sources)
+        reason = self.table.reasons[new.url_id]
+        was_read = reason in (Reason.SOURCE_LIST, Reason.NOINDEX) or history.has_page(self.state.record, new.url_id)
+        was_good = was_read and reason not in (Reason.GONE, *history.JUNK_REASONS)
+        self._note(new.url_id, "changed" if was_good else "recovered")
+        super().answered(new.url_id, new.pending, new.response, new.document)
 
-    def _turn_away(self, url_id: int, pending: PendingRequest) -> None:
-        """Leave the record as it was. A redirect that led to junk is forgotten too."""
-        page = pages.page_at(self.state.record, pending.chosen)
-        if url_id != pending.chosen and (page or pending.chosen in self._source_lists):
-            reason = page and reason_of_page(self.settings, page.language, page.duplicate_of is not None)
-            self.table.set_reason(pending.chosen, reason if page else Reason.SOURCE_LIST)
-            self.table.set_redirect(pending.chosen, None)
-        self.turned_away += page is not None and page.reason not in history.JUNK_REASONS
-        self._note(pending.chosen, "failed")
+    def _turn_away(self, url_id: int, sources: list[PendingRequest]) -> None:
+        """The URL gave junk, so the record stays as it was. The redirects that led there are forgotten too."""
+        for chosen in {source.chosen for source in sources}:
+            page = pages.page_at(self.state.record, chosen)
+            if chosen != url_id and (page or chosen in self._source_lists):
+                self._restore(chosen, page)
+            self.turned_away += page is not None and page.reason not in history.JUNK_REASONS
+            self._note(chosen, "failed")
 
-    def _leave(self, pending: PendingRequest) -> None:
+    def _leave_for(self, url_id: int, sources: list[PendingRequest]) -> None:
         """A page that has moved for good lives on at its new URL. One that sends us to a login page stays."""
-        self._note(pending.chosen, "moved")
-        if pending.is_permanent:
-            self.recorder.retire(pending.chosen)
+        for source in sources:
+            if source.chosen != url_id:
+                self._note(source.chosen, "moved")
+                if source.is_permanent:
+                    self.recorder.retire(source.chosen)
 
     def _note(self, url_id: int, outcome: str) -> None:
         """The first word on a URL holds."""

@@ -37,7 +37,7 @@ _SCOPE = ("same_site", "allow", "deny", "max_depth")
 
 def run(plan: Plan, downloader: Downloader, watcher: Watcher) -> Outcome:
     """Every input is checked before the folder is touched, and every argument before HowNet is downloaded."""
-    settings = downloader.settings
+    settings = plan.settings
     Scope((), settings.same_site, settings.allow, settings.deny)  # it refuses a bad pattern
     check_usable(plan.folder)
     with ExitStack() as held:

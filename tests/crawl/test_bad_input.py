@@ -47,6 +47,9 @@ def files(folder):
         ("ONTOLOGY SEED --max-pages 0", "--max-pages must be at least 1"),
         ("ONTOLOGY SEED --deny (", "not a valid pattern"),
         ("ONTOLOGY SEED --user-agent=", "user agent is empty"),
+        ("ONTOLOGY SEED --contact me", "neither an e-mail address"),
+        ("ONTOLOGY SEED --language German", "a tag such as"),
+        ("ONTOLOGY SEED --more-pages 5 --max-pages 9", "give one of them"),
         ("ONTOLOGY SEED --focus Pizza", "Pizza"),
         ("ONTOLOGY SEED --classifier notes.txt", "notes.txt"),
         ("ONTOLOGY SEED --hownet absent.zip", "absent.zip"),
@@ -92,4 +95,4 @@ def test_a_failed_download_means_labels_alone_but_never_takes_hownet_from_a_craw
     assert "2 pages requested, 2 relevant" in done.stdout
     assert "none: labels alone" in kgcrawl("status", tmp_path).stdout
     assert "for a change of HowNet from none to" in kgcrawl(*command, "--hownet", LEXICON).stderr
-    assert "unless you give --hownet none" in refusal(*command)
+    assert "unless you give --hownet none" in refusal(*command, "--reset")

@@ -1,1 +1,0 @@
-from kgcrawl.crawl.downloader import Downloader as Courier  # noqa: F401

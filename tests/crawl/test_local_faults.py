@@ -26,6 +26,7 @@ from tests.crawl.crawling import (
     started,
     tree,
 )
+from tests.crawl.many_hosts import Host, serving
 from tests.support.site import Reply, Site
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="sets the limits of a process")
@@ -103,6 +104,7 @@ def test_a_response_that_ran_out_of_time_while_the_machine_slept_is_asked_for_ag
             return article("home")
         request.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<p>")
         site.stopped.wait(5)
+        return None
 
     def sleep_once(progress):
         if asked(site) == ["/"] and not slept:
@@ -123,13 +125,11 @@ def test_few_file_descriptors_and_a_cache_that_cannot_be_written_cost_no_page(tm
 
     (tmp_path / "file").touch()
     monkeypatch.setenv("KGCRAWL_CACHE", str(tmp_path / "file" / "cache"))
-    with Site(fallback=lambda request: article(request.headers["Host"])) as proxy:
-        monkeypatch.setenv("http_proxy", proxy.origin)  # one server for many hosts
-        seeds = [f"http://127.0.1.{n}:{proxy.port}/" for n in range(1, 131)]
-        options = ("--out", tmp_path / "crawl", *QUICK, "--concurrency", 200, "--hownet", LEXICON)
-        with started("run", ONTOLOGY, *seeds, *options, preexec_fn=limit) as process:
-            messages = process.communicate(timeout=120)[1]
-    assert process.returncode == 0, messages
+    hosts = [Host() for _ in range(130)]
+    options = ("--out", tmp_path / "crawl", *QUICK, "--concurrency", 200, "--max-depth", 0, "--hownet", LEXICON)
+    with serving(hosts), started("run", ONTOLOGY, *(host.url for host in hosts), *options, preexec_fn=limit) as process:
+        messages = process.communicate(timeout=120)[1]
+    assert process.returncode == 0 and "no fault" not in messages, messages
     assert kgcrawl.Crawl(tmp_path / "crawl").status().totals.pages == 130
 
 

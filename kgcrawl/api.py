@@ -1,6 +1,8 @@
 """The Python API: what the commands do."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
 from pathlib import Path, PurePath
 from typing import IO, TYPE_CHECKING, Any
 
@@ -58,7 +60,7 @@ def run(
 
         if running.run(plan, downloader, watcher) is Outcome.INTERRUPTED:
             raise KeyboardInterrupt
-    _update_graph(folder, watcher)
+    _derive(folder, watcher)
     return Crawl(folder)
 
 
@@ -135,7 +137,9 @@ class Crawl:
         """Answer SPARQL text, a file or a named query, with some of its variables set."""
         from kgcrawl.rdf.query import query as ask
 
-        return ask(self.folder, query, values).rows()
+        result = ask(self.folder, query, values)
+        _warn(result.warnings)
+        return result.rows()
 
     @property
     def graph(self) -> "rdflib.Graph":
@@ -169,11 +173,19 @@ class Crawl:
         with Record(self.folder) as record, record.transaction():
             return Explainer(record, _source(hownet)).explain(url)
 
-    def export(self, output: str | Path | IO[bytes], format: str | None = None, *, relevant: bool = False) -> None:
+    def export(
+        self,
+        output: str | Path | IO[bytes],
+        format: str | None = None,
+        *,
+        relevant: bool = False,
+        since: str | date | None = None,
+        language: str | Iterable[str] = (),
+    ) -> None:
         """Without a format, the file's ending decides."""
         from kgcrawl.export.files import export
 
-        export(self.folder, format, output, relevant=relevant)
+        _warn(export(self.folder, format, output, relevant=relevant, since=since, language=language))
 
     def publish(self, endpoint: str, graph: str | None = None) -> "Published":
         from kgcrawl.export.publish import publish
@@ -223,15 +235,25 @@ class Crawl:
         watcher = watcher or Watcher()
         if running.refresh(self.folder, settings, _seeds(logins), _source(hownet), watcher) is Outcome.INTERRUPTED:
             raise KeyboardInterrupt
-        _update_graph(self.folder, watcher)
+        _derive(self.folder, watcher)
         return self.status().revisits
 
 
-def _update_graph(folder: Path, watcher: Watcher) -> None:
+def _derive(folder: Path, watcher: Watcher) -> None:
+    """Bring the graph and the search index up to date, so that the first query does not wait for them."""
+    from kgcrawl.rdf.parts import CORE
     from kgcrawl.rdf.store import update_graph
+    from kgcrawl.store.search import update_index
 
     watcher.stage("Building the graph")
-    update_graph(folder)
+    update_graph(folder, CORE)
+    watcher.stage("Indexing the text")
+    update_index(folder)
+
+
+def _warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=3)
 
 
 def _seeds(seeds: "str | Iterable[str | Seed]") -> "list[Seed]":

@@ -6,29 +6,33 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from rdflib import OWL, RDF, RDFS, XSD, BNode, Literal, URIRef
+
 from kgcrawl.authoring.owl_files import check_output, header, serialised, write_file
 from kgcrawl.authoring.sssom import mapping_table
 from kgcrawl.errors import ExportError, HowNetError, OntologyError
 from kgcrawl.export.catalog import write_catalog
 from kgcrawl.hownet.locating import find_hownet
 from kgcrawl.ontology.building import layers_of
-from kgcrawl.ontology.graph import OWL, RDFS, TYPE, XSD, Literal, Triple, is_blank
 from kgcrawl.ontology.imports import Closure, Document, alignment_paths, read_closure
 from kgcrawl.ontology.loading import load_ontology, ontology_path
-from kgcrawl.ontology.proposals import ALIGNMENT, BORROWED, NOTE, PROPERTY, PROPOSED, RECORD, SOURCE, TARGET, digest
+from kgcrawl.ontology.model import ALIGNMENT
+from kgcrawl.ontology.proposals import BORROWED, RECORD, digest
 from kgcrawl.ontology.steering import TERMS
+from kgcrawl.ontology.triples import KG, Triple
 from kgcrawl.paths import bundled
 from kgcrawl.topic.building import build_topic
 from kgcrawl.topic.model import ChosenSense, Topic
 from kgcrawl.topic.senses import DOUBTFUL
-from kgcrawl.vocabulary import KG
 
-_TERMS = (*TERMS, "proposedSense", "proposalNote", "proposalConfidence", "alternativeSense", "concept", "sememe")
+_PROPOSAL_TERMS = ("proposedSense", "proposalNote", "proposalConfidence", "alternativeSense", "concept", "sememe")
 _ALTERNATIVES_IN_NOTE = 5
 
 
 @dataclass(frozen=True)
 class Alignment:
+    """What `align` wrote."""
+
     file: Path
     table: Path  # SSSOM
     concepts: int
@@ -52,9 +56,9 @@ def align(ontology: str | Path, out: str | Path | None = None, hownet: str | Non
     topic = build_topic(load_ontology(original.path, alignment=earlier.path if earlier else None), dictionary)
     iri = ALIGNMENT + quote(original.iri, safe="")
     triples = [*header(iri, original.iri), *_kept(earlier, iri)]
-    triples += list(_declarations(topic, triples))
+    triples += list(_borrowed_concepts(topic, triples))
     triples += [triple for proposal in _proposals(topic) for triple in _proposal_triples(*proposal)]
-    data = serialised(triples, _TERMS, target, topic.ontology.prefixes)
+    data = serialised(triples, ["ontology", *TERMS, *_PROPOSAL_TERMS], target, topic.ontology.prefixes)
     table = target.with_name(f"{target.stem}.sssom.tsv")
     write_catalog(target.parent, {**topic.ontology.documents, iri: target})
     if target.exists() and earlier and earlier.is_corrected and target.read_bytes() != data:
@@ -99,26 +103,28 @@ def _earlier(original: Document, closure: Closure, target: Path) -> Document | N
 
 
 def _statements(document: Document) -> set[Triple]:
-    return {t for t in document.graph.triples if not is_blank(t[0]) and not is_blank(t[2]) and t[0] != document.iri}
+    named = (triple for triple in document.graph if not any(isinstance(term, BNode) for term in triple))
+    return {triple for triple in named if str(triple[0]) != document.iri}
 
 
 def _kept(earlier: Document | None, iri: str) -> list[Triple]:
     if earlier is None:
         return []
-    aligned = earlier.graph.values(earlier.iri, KG + "ontology")
-    stale = {(earlier.iri, predicate, old) for old in aligned for predicate in (OWL + "imports", KG + "ontology")}
-    return [(iri if t[0] == earlier.iri else t[0], t[1], t[2]) for t in earlier.graph.triples if t not in stale]
+    before = URIRef(earlier.iri)
+    aligned = earlier.graph.objects(before, KG.ontology)
+    stale = {(before, predicate, old) for old in aligned for predicate in (OWL.imports, KG.ontology)}
+    return [(URIRef(iri) if s == before else s, p, o) for s, p, o in earlier.graph if (s, p, o) not in stale]
 
 
-def _declarations(topic: Topic, kept: list[Triple]) -> Iterator[Triple]:
+def _borrowed_concepts(topic: Topic, kept: list[Triple]) -> Iterator[Triple]:
     """In some syntaxes, Protégé saves the annotations of only those entities that the file itself declares."""
-    declared = {subject for subject, predicate, _ in kept if predicate == TYPE}
-    yield BORROWED, TYPE, OWL + "NamedIndividual"
-    yield BORROWED, RDFS + "label", Literal("the aligned concepts")
+    declared = {str(subject) for subject, predicate, _ in kept if predicate == RDF.type}
+    yield BORROWED, RDF.type, OWL.NamedIndividual
+    yield BORROWED, RDFS.label, Literal("the aligned concepts")
     for iri, concept in topic.ontology.concepts.items():
         if iri not in declared:
-            yield BORROWED, KG + "concept", iri
-            yield iri, TYPE, OWL + ("NamedIndividual" if concept.is_thesaurus_term else "Class")
+            yield BORROWED, KG.concept, URIRef(iri)
+            yield URIRef(iri), RDF.type, OWL.NamedIndividual if concept.is_thesaurus_term else OWL.Class
 
 
 def _proposals(topic: Topic) -> Iterator[tuple[str, list[ChosenSense]]]:
@@ -128,22 +134,32 @@ def _proposals(topic: Topic) -> Iterator[tuple[str, list[ChosenSense]]]:
             yield concept, [sense for sense in senses if sense.definition == definition]
 
 
-def _proposal_triples(concept: str, senses: list[ChosenSense]) -> Iterator[Triple]:
+def _proposal_triples(iri: str, senses: list[ChosenSense]) -> Iterator[Triple]:
+    """The proposed sense on the concept, a note on that annotation, and the individual that records both."""
     best = max(senses, key=lambda sense: sense.confidence)
-    key, value = f"{digest(concept)}{digest(concept[::-1])}-{digest(best.definition)}", Literal(best.definition)
+    key = f"{digest(iri)}{digest(iri[::-1])}-{digest(best.definition)}"
     alternatives = dict(sorted((pair for sense in senses for pair in sense.alternatives), key=lambda pair: -pair[1]))
     words = ", ".join(sense.word for sense in senses)
     note = [f"For {words}: confidence {best.confidence:.2f}{', doubtful' if best.confidence < DOUBTFUL else ''}."]
     note += [f"Or {other}" for other in list(alternatives)[:_ALTERNATIVES_IN_NOTE]]
-    yield concept, PROPOSED, value
-    axiom, record = f"_:p{key}", RECORD + key
-    yield from ((axiom, TYPE, OWL + "Axiom"), (axiom, SOURCE, concept), (axiom, PROPERTY, PROPOSED))
-    yield from ((axiom, TARGET, value), (axiom, NOTE, Literal(f"{' '.join(note)} [{digest(best.definition)}]")))
-    yield from ((record, TYPE, OWL + "NamedIndividual"), (record, RDFS + "label", Literal(f"proposal for {words}")))
-    yield from ((record, KG + "concept", concept), (record, PROPOSED, value))
-    yield record, KG + "proposalConfidence", Literal(f"{best.confidence:.3f}", "", XSD + "decimal")
-    yield from ((record, KG + "sememe", Literal(sememe)) for sememe in best.sememes)
-    yield from ((record, KG + "alternativeSense", Literal(other)) for other in alternatives)
+    concept, value = URIRef(iri), Literal(best.definition)
+    yield concept, KG.proposedSense, value
+
+    axiom = BNode(f"p{key}")
+    yield axiom, RDF.type, OWL.Axiom
+    yield axiom, OWL.annotatedSource, concept
+    yield axiom, OWL.annotatedProperty, KG.proposedSense
+    yield axiom, OWL.annotatedTarget, value
+    yield axiom, KG.proposalNote, Literal(f"{' '.join(note)} [{digest(best.definition)}]")
+
+    record = URIRef(RECORD + key)
+    yield record, RDF.type, OWL.NamedIndividual
+    yield record, RDFS.label, Literal(f"proposal for {words}")
+    yield record, KG.concept, concept
+    yield record, KG.proposedSense, value
+    yield record, KG.proposalConfidence, Literal(f"{best.confidence:.3f}", datatype=XSD.decimal, normalize=False)
+    yield from ((record, KG.sememe, Literal(sememe)) for sememe in best.sememes)
+    yield from ((record, KG.alternativeSense, Literal(other)) for other in alternatives)
 
 
 def _summary(topic: Topic, file: Path, table: Path, found_by_run: bool) -> Alignment:

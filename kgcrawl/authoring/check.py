@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kgcrawl.hownet.locating import find_hownet
-from kgcrawl.ontology.hierarchy import Hierarchy
 from kgcrawl.ontology.loading import load_ontology
 from kgcrawl.ontology.model import Concept
+from kgcrawl.ontology.scope import excluded_concepts
 from kgcrawl.text.idf import MAX_IDF, idf
 from kgcrawl.topic.building import build_topic
 from kgcrawl.topic.model import ChosenSense, Topic
@@ -84,7 +84,7 @@ def check(ontology: str | Path, focus: Sequence[str] = (), hownet: str | None = 
     """It raises only what `run` would, and never downloads HowNet."""
     dictionary = find_hownet(hownet)
     topic = build_topic(read := load_ontology(ontology), dictionary, focus)
-    excluded = set(Hierarchy(read).subtrees(iri for iri, concept in read.concepts.items() if concept.exclude))
+    excluded = excluded_concepts(read)
     concepts = tuple(_checked(concept, topic, iri in excluded) for iri, concept in read.concepts.items())
     counted = [concept for concept in concepts if concept.weight]
     unnamed = _unnamed(topic)

@@ -1,27 +1,26 @@
-"""Write an OWL file that imports the user's ontology."""
+"""Write the OWL files of `new`, `align` and `suggest`, through rdflib."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-import pyoxigraph
-from pyoxigraph import RdfFormat
+from rdflib import OWL, RDF, RDFS, SKOS, Graph, Literal, URIRef
+from rdflib.term import Node
 
 from kgcrawl.errors import ExportError
-from kgcrawl.export.catalog import CATALOG_FILE
-from kgcrawl.export.owl import declarations
-from kgcrawl.ontology.graph import OWL, TYPE, Literal, Term, Triple, fit_for_xml, is_blank
+from kgcrawl.ontology.files import CATALOG
+from kgcrawl.ontology.triples import KG, Triple, fit_for_xml, new_graph
 from kgcrawl.paths import replacing
-from kgcrawl.rdf import turtle
-from kgcrawl.vocabulary import KG, PREFIXES
+from kgcrawl.vocabulary import declarations
 
-_FORMATS = {".ttl": RdfFormat.TURTLE, ".n3": RdfFormat.TURTLE, ".nt": RdfFormat.N_TRIPLES, ".jsonld": RdfFormat.JSON_LD}
+_FORMATS = {".ttl": "turtle", ".n3": "turtle", ".nt": "nt", ".jsonld": "json-ld"}  # otherwise RDF/XML
+_PREFIXES = {"kg": KG, "owl": OWL, "rdf": RDF, "rdfs": RDFS, "skos": SKOS}
 
 
-def check_output(path: Path) -> None:
-    if path.is_dir() or path.name == CATALOG_FILE:
-        raise ExportError(f"{path} is {'a folder' if path.is_dir() else 'a catalog'}; give --out the name of a file")
+def check_output(path: Path, option: str = "--out") -> None:
+    if path.is_dir() or path.name == CATALOG:
+        raise ExportError(f"{path} is {'a folder' if path.is_dir() else 'a catalog'}; give {option} the name of a file")
     if not path.parent.is_dir():
-        raise ExportError(f"there is no folder {path.parent}; make it, or give --out another place")
+        raise ExportError(f"there is no folder {path.parent}; make it, or give {option} another place")
 
 
 def write_file(path: Path, data: bytes) -> None:
@@ -30,42 +29,36 @@ def write_file(path: Path, data: bytes) -> None:
 
 
 def header(iri: str, imported: str) -> list[Triple]:
-    return [(iri, TYPE, OWL + "Ontology"), (iri, OWL + "imports", imported), (iri, KG + "ontology", imported)]
+    """What makes a file the ontology `iri`, which adds to the ontology `imported`."""
+    ontology, other = URIRef(iri), URIRef(imported)
+    return [(ontology, RDF.type, OWL.Ontology), (ontology, OWL.imports, other), (ontology, KG.ontology, other)]
 
 
 def serialised(triples: Iterable[Triple], terms: Iterable[str], path: Path, prefixes: Mapping[str, str]) -> bytes:
-    """RDF/XML, unless the file's ending names another RDF syntax. The kg: `terms` are declared for Protégé."""
-    by_subject: dict[str, list[Triple]] = {}
-    for triple in dict.fromkeys(triples):
-        by_subject.setdefault(triple[0], []).append(triple)
-    own = [_triple(triple) for group in by_subject.values() for triple in group]
-    syntax = _FORMATS.get(path.suffix.lower(), RdfFormat.RDF_XML)
-    known = {name: PREFIXES[name] for name in ("kg", "owl", "rdfs")}
-    given = {name: turtle.iri(namespace)[1:-1] for name, namespace in prefixes.items() if syntax == RdfFormat.TURTLE}
-    data = pyoxigraph.serialize([*own, *declarations(["ontology", *terms])], format=syntax, prefixes=given | known)
-    return (data or b"") + b"\n"
+    """RDF/XML, unless the file's ending names another RDF syntax. The same triples give the same bytes.
+
+    The kg: `terms` are declared, so that Protégé needs no import of the vocabulary.
+    """
+    syntax = _FORMATS.get(path.suffix.lower(), "xml")
+    graph = new_graph((subject, predicate, _writable(value)) for subject, predicate, value in triples)
+    graph += sorted(declarations(terms), key=str)
+    for prefix, namespace in {**(prefixes if syntax == "turtle" else {}), **_PREFIXES}.items():
+        graph.bind(prefix, str(namespace))
+    if syntax == "xml":
+        for predicate in dict.fromkeys(graph.predicates()):
+            _give_prefix(graph, predicate, path)
+    return graph.serialize(format=syntax, encoding="utf-8").rstrip() + b"\n"
 
 
-def _triple(triple: Triple) -> pyoxigraph.Triple:
-    subject, predicate, value = triple
-    return pyoxigraph.Triple(_node(subject), _named(predicate), _value(value))
-
-
-def _named(iri: str) -> pyoxigraph.NamedNode:
-    return pyoxigraph.NamedNode(turtle.iri(iri)[1:-1])
-
-
-def _node(term: str) -> pyoxigraph.NamedNode | pyoxigraph.BlankNode:
-    return pyoxigraph.BlankNode(term[2:]) if is_blank(term) else _named(term)
-
-
-def _value(term: Term) -> pyoxigraph.NamedNode | pyoxigraph.BlankNode | pyoxigraph.Literal:
-    if not isinstance(term, Literal):
-        return _node(term)
-    text = fit_for_xml(term.text)
-    if not term.language:
-        return pyoxigraph.Literal(text, datatype=_named(term.datatype) if term.datatype else None)
+def _give_prefix(graph: Graph, predicate: Node, path: Path) -> None:
+    """Left to itself, rdflib would number the prefixes differently on each run."""
     try:
-        return pyoxigraph.Literal(text, language=term.language)
+        graph.namespace_manager.compute_qname_strict(str(predicate))
     except ValueError as error:
-        raise ExportError(f"{term.language!r} on {text[:40]!r} is no language tag; write one such as zh") from error
+        raise ExportError(f"RDF/XML cannot hold the property {predicate}; write {path.stem}.ttl instead") from error
+
+
+def _writable(value: Node) -> Node:
+    if isinstance(value, Literal) and (text := fit_for_xml(str(value))) != str(value):
+        return Literal(text, lang=value.language, datatype=value.datatype, normalize=False)
+    return value

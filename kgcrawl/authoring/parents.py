@@ -8,7 +8,6 @@ import numpy as np
 from kgcrawl.arrays import Array
 from kgcrawl.authoring.candidates import Candidate
 from kgcrawl.authoring.sample import Sample
-from kgcrawl.ontology.hierarchy import Hierarchy
 from kgcrawl.text.words import is_chinese, words
 from kgcrawl.topic.model import Topic
 from kgcrawl.topic.names import name_terms
@@ -24,7 +23,7 @@ class Parent(NamedTuple):
 
 class Parents:
     def __init__(self, topic: Topic, sample: Sample) -> None:
-        self._topic, self._hierarchy = topic, Hierarchy(topic.ontology)
+        self._topic, self._graph = topic, topic.ontology.graph
         concepts = topic.ontology.concepts
         self._labels = {n.term: iri for iri in topic.weights for n in name_terms(concepts[iri]) if n.describes}
         self._by_ending: dict[str, list[str]] = {}
@@ -52,7 +51,7 @@ class Parents:
             head = self._labels.get(ending)
             alike = list(dict.fromkeys(self._by_ending.get(ending, ())))
             family, size = self._commonest_parent(alike)
-            if size >= 2 and 2 * size >= len(alike) and (not head or head in self._hierarchy.ancestors(family)):
+            if size >= 2 and 2 * size >= len(alike) and (not head or head in self._graph.ancestors(family)):
                 return family
             if head:
                 return head
@@ -78,10 +77,10 @@ class Parents:
 
     def _category(self, iri: str) -> str:
         """A leaf is more likely a sibling than a parent."""
-        return iri if self._hierarchy.children(iri) else self._commonest_parent([iri])[0] or iri
+        return iri if self._graph.children(iri) else self._commonest_parent([iri])[0] or iri
 
     def _commonest_parent(self, iris: list[str]) -> tuple[str, int]:
-        parents = Counter(p for iri in iris for p in self._hierarchy.parents(iri) if p in self._topic.weights)
+        parents = Counter(p for iri in iris for p in self._graph.parents(iri) if p in self._topic.weights)
         return parents.most_common(1)[0] if parents else ("", 0)
 
     def _find_mentions(self, sample: Sample) -> Array:

@@ -7,14 +7,15 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
+from rdflib import OWL, RDF, RDFS, SKOS, Literal, URIRef
+
 from kgcrawl.authoring.owl_files import check_output, header, serialised, write_file
 from kgcrawl.authoring.suggest import Suggestion
 from kgcrawl.errors import ExportError
 from kgcrawl.export.catalog import write_catalog
 from kgcrawl.fetch.urls import as_iri
-from kgcrawl.ontology.graph import OWL, RDFS, SKOS, SUBCLASS, TYPE, Literal, Triple
-from kgcrawl.ontology.model import Ontology
-from kgcrawl.ontology.proposals import SUGGESTIONS
+from kgcrawl.ontology.model import SUGGESTIONS, Ontology
+from kgcrawl.ontology.triples import Triple
 
 _SEAL = re.compile(rb"(?:<!--|#) kgcrawl suggest (\w+)(?: -->)?\s*\Z")
 
@@ -42,7 +43,7 @@ def write_suggestions(suggestions: Sequence[Suggestion], ontology: Ontology, pat
         triples += _concept(
             suggestion, _new_iri(suggestion.term, ontology.prefixes.get("", f"{iri}#"), taken), ontology
         )
-    data = serialised(triples, (), path, ontology.prefixes)
+    data = serialised(triples, ["ontology"], path, ontology.prefixes)
     if path.suffix.lower() != ".jsonld":
         comment = b"<!-- kgcrawl suggest %s -->\n" if data.startswith(b"<?xml") else b"# kgcrawl suggest %s\n"
         data += comment % _digest(data)
@@ -64,12 +65,13 @@ def _new_iri(term: str, namespace: str, taken: set[str]) -> str:
 
 
 def _concept(suggestion: Suggestion, iri: str, ontology: Ontology) -> Iterator[Triple]:
+    concept, parent = URIRef(iri), URIRef(suggestion.parent)
     label = Literal(suggestion.term, suggestion.language)
     if ontology.concepts[suggestion.parent].is_thesaurus_term:
-        yield from ((iri, TYPE, OWL + "NamedIndividual"), (iri, TYPE, SKOS + "Concept"))
-        yield from ((iri, SKOS + "prefLabel", label), (iri, SKOS + "broader", suggestion.parent))
+        yield from ((concept, RDF.type, OWL.NamedIndividual), (concept, RDF.type, SKOS.Concept))
+        yield from ((concept, SKOS.prefLabel, label), (concept, SKOS.broader, parent))
     else:
-        yield from ((iri, TYPE, OWL + "Class"), (iri, RDFS + "label", label), (iri, SUBCLASS, suggestion.parent))
+        yield from ((concept, RDF.type, OWL.Class), (concept, RDFS.label, label), (concept, RDFS.subClassOf, parent))
     remark = f"Suggested from {suggestion.pages:,} relevant pages; the parent is by {suggestion.parent_by}."
-    yield iri, RDFS + "comment", Literal(remark, "en")
-    yield from ((iri, RDFS + "seeAlso", as_iri(url)) for url in suggestion.examples)
+    yield concept, RDFS.comment, Literal(remark, "en")
+    yield from ((concept, RDFS.seeAlso, URIRef(as_iri(url))) for url in suggestion.examples)

@@ -4,8 +4,9 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import networkx
+
 from kgcrawl.authoring.check import CheckedConcept
-from kgcrawl.ontology.hierarchy import reachable
 
 _WHOLE_TREE = 130  # lines; a longer tree is cut to about _CUT_TREE
 _CUT_TREE = 60
@@ -33,6 +34,7 @@ class Tree:
         self._edges: dict[str, list[_Edge]] = {iri: [] for iri in [_TOP, *self._concepts]}
         for concept in self._concepts.values():
             self._link(concept)
+        self._downwards = networkx.DiGraph({iri: [edge.child for edge in self._edges[iri]] for iri in self._concepts})
         self._add_roots()
 
     def _link(self, concept: CheckedConcept) -> None:
@@ -54,10 +56,7 @@ class Tree:
         for iri in sorted(self._concepts, key=lambda iri: (iri in below, iri in strictly_below)):
             if iri not in reached:
                 self._edges[_TOP].append(_Edge(iri))
-                reached.update(reachable([iri], lambda at: (c for c in self._children(at) if c not in reached)))
-
-    def _children(self, iri: str) -> list[str]:
-        return [edge.child for edge in self._edges[iri]]
+                reached.update([iri], networkx.descendants(self._downwards, iri))
 
     def lines(self, everything: bool) -> Iterator[str]:
         shown = self._shown(everything or sum(map(len, self._edges.values())) <= _WHOLE_TREE)
@@ -101,6 +100,6 @@ class Tree:
             marks.append("[excluded]")
         elif concept.weight != 1:
             marks.append(f"[weight {concept.weight:g}]")
-        if not is_open and (below := len(reachable([edge.child], self._children)) - 1):
+        if not is_open and (below := len(networkx.descendants(self._downwards, edge.child))):
             marks.append(f"(+{below:,})")
         return " ".join([*(["="] if edge.equivalent else []), concept.label, *marks])

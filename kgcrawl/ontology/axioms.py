@@ -1,104 +1,112 @@
 """The logical part of an ontology, cleaned for the reasoner, and the weaker parts to fall back on."""
 
 from collections.abc import Iterable, Iterator
-from xml.sax.saxutils import escape, quoteattr
+from functools import cached_property
 
-from kgcrawl.ontology.graph import (
-    EQUIVALENT,
-    OWL,
-    RDF,
-    RDFS,
+import networkx
+from rdflib import OWL, RDF, RDFS, XSD, BNode, Graph, Literal, URIRef
+from rdflib.term import Node
+
+from kgcrawl.ontology.taxonomy import property_kinds
+from kgcrawl.ontology.triples import (
+    KG,
     RESERVED,
-    SUBCLASS,
-    SUBPROPERTY,
     SWRL,
-    TYPE,
-    XSD,
-    Graph,
-    Literal,
-    Term,
     Triple,
     fit_for_xml,
-    is_blank,
+    is_in,
+    list_cells,
     named,
+    new_graph,
+    pairs,
+    typed,
+    values,
 )
-from kgcrawl.ontology.hierarchy import reachable
-from kgcrawl.ontology.properties import property_kinds
-from kgcrawl.ontology.taxonomy import edges
-from kgcrawl.vocabulary import KG
 
-
-def _in(namespace: str, names: str) -> frozenset[str]:
-    return frozenset(namespace + name for name in names.split())
-
-
-_SET_OPERATORS = _in(OWL, "intersectionOf unionOf complementOf oneOf")
-_CARDINALITIES = _in(OWL, "cardinality maxCardinality qualifiedCardinality maxQualifiedCardinality")
-_CLASS_AXIOMS = {SUBCLASS, EQUIVALENT} | _in(OWL, "disjointWith disjointUnionOf hasKey")
-_PROPERTY_AXIOMS = _in(RDFS, "subPropertyOf domain range") | _in(
-    OWL, "equivalentProperty inverseOf propertyChainAxiom propertyDisjointWith"
-)
-_IDENTITIES = _in(OWL, "sameAs differentFrom")
-_CHARACTERISTICS = frozenset(
-    f"{OWL}{kind}Property"
-    for kind in ("Functional", "InverseFunctional", "Transitive", "Symmetric", "Asymmetric", "Reflexive", "Irreflexive")
-)
-_FACT_GROUPS = _in(OWL, "AllDifferent NegativePropertyAssertion") | {SWRL + "Imp"}
-_SCHEMA_GROUPS = _in(OWL, "AllDisjointClasses AllDisjointProperties")
-_EXTREMES = _in(OWL, "Thing Nothing")
-_ANNOTATIONS = _in(RDFS, "label comment seeAlso isDefinedBy") | _in(OWL, "deprecated versionInfo imports")
-_RELAXED = {SUBCLASS, EQUIVALENT, SUBPROPERTY, OWL + "equivalentProperty", OWL + "disjointUnionOf", *_SET_OPERATORS}
 ALIAS = "urn:kgcrawl:reasoner#e"
+PUNNED = "i"  # ends the alias of a class where it is used as an individual, since owlready2 would mix the two up
+
+_TYPE = RDF.type
+_SET_OPERATORS = {OWL.intersectionOf, OWL.unionOf, OWL.complementOf, OWL.oneOf}
+_UPPER_CARDINALITIES = (OWL.cardinality, OWL.maxCardinality, OWL.qualifiedCardinality, OWL.maxQualifiedCardinality)
+_HIERARCHY = {RDFS.subClassOf, OWL.equivalentClass}
+_CLASS_AXIOMS = {*_HIERARCHY, OWL.disjointWith, OWL.disjointUnionOf, OWL.hasKey}
+_DOMAIN_AND_RANGE = {RDFS.domain, RDFS.range}
+_PROPERTY_AXIOMS = {
+    *(RDFS.subPropertyOf, OWL.equivalentProperty, OWL.inverseOf, OWL.propertyChainAxiom, OWL.propertyDisjointWith),
+    *_DOMAIN_AND_RANGE,
+}
+_IDENTITIES = {OWL.sameAs, OWL.differentFrom}
+_TO_INDIVIDUALS = {OWL.hasValue, OWL.sourceIndividual, OWL.targetIndividual, SWRL.argument1, SWRL.argument2}
+_AXIOMS = _CLASS_AXIOMS | _PROPERTY_AXIOMS | _IDENTITIES
+_CHARACTERISTICS = {
+    OWL[f"{kind}Property"]
+    for kind in ("Functional", "InverseFunctional", "Transitive", "Symmetric", "Asymmetric", "Reflexive", "Irreflexive")
+}
+_FACT_GROUPS = {OWL.AllDifferent, OWL.NegativePropertyAssertion, SWRL.Imp}
+_SCHEMA_GROUPS = {OWL.AllDisjointClasses, OWL.AllDisjointProperties}
+_EXTREMES = {OWL.Thing, OWL.Nothing}
+_LOGICAL_TYPES = _FACT_GROUPS | _SCHEMA_GROUPS | _EXTREMES
+_ANNOTATIONS = {RDFS.label, RDFS.comment, RDFS.seeAlso, RDFS.isDefinedBy, OWL.deprecated, OWL.versionInfo, OWL.imports}
+_RELAXED = {
+    *(*_HIERARCHY, RDFS.subPropertyOf, OWL.equivalentProperty, OWL.disjointUnionOf),
+    *(OWL.intersectionOf, OWL.unionOf, OWL.complementOf),
+}
 
 
 class Axioms:
-    """An axiom is held as its head triple; the blank nodes that hang from the head are added on writing.
+    """The logical axioms of a graph.
 
-    The reasoner sees no annotation, no import and none of the file's IRIs, only numbered aliases. So it has nothing to
-    fetch or to misread, and editing a label leaves its input, and the cached result, as they were.
+    An axiom is held as its head triple; the blank nodes that hang from the head are added on writing. The reasoner
+    sees no annotation, no import and none of the file's IRIs, only numbered aliases. So it has nothing to fetch, run or
+    misread, and editing a label leaves its input, and the cached result, as they were.
     """
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._kinds = property_kinds(graph)
-        heads = [triple for triple in graph.triples if self._is_head(*triple)]
-        computing = self._holding(subject for subject, _ in graph.pairs(SWRL + "builtin"))
-        self.rules_left_out = sum(head[2] == SWRL + "Imp" and head[0] in computing for head in heads)
+        rule_types = [kind for kind in set(graph.objects(None, _TYPE)) if is_in(kind, SWRL)]
+        self._rule_parts = set(typed(graph, *rule_types))
+        heads = [triple for triple in graph if self._is_head(*triple)]
+        computing = self._containing(graph.subjects(SWRL.builtin))
+        self.rules_left_out = len(computing.intersection(typed(graph, SWRL.Imp)))
         self.full = [head for head in heads if head[0] not in computing]
-        iris = {iri for triple in self.expanded(self.full) for iri in named(triple) if not iri.startswith(RESERVED)}
-        self.aliases = {iri: f"{ALIAS}{number}" for number, iri in enumerate(sorted(iris))}
-        self.iris = {alias: iri for iri, alias in self.aliases.items()}
 
-    def _is_head(self, subject: str, predicate: str, value: Term) -> bool:
+    @cached_property
+    def aliases(self) -> dict[Node, URIRef]:
+        iris = {iri for triple in self.expanded(self.full) for iri in named(triple) if not is_in(iri, RESERVED)}
+        return {iri: URIRef(f"{ALIAS}{number}") for number, iri in enumerate(sorted(iris, key=str))}
+
+    def _is_head(self, subject: Node, predicate: Node, value: Node) -> bool:
         if predicate in self._kinds:
-            return isinstance(value, Literal) == (self._kinds[predicate] == OWL + "DatatypeProperty")
-        if isinstance(value, Literal) or (subject.startswith(RESERVED) and subject not in _EXTREMES):
+            fits = isinstance(value, Literal) == (self._kinds[predicate] == OWL.DatatypeProperty)
+            return fits and subject not in self._kinds
+        if isinstance(value, Literal) or (is_in(subject, RESERVED) and subject not in _EXTREMES):
             return False
-        if predicate == TYPE:
-            if value in _CHARACTERISTICS:
-                return subject in self._kinds
-            return value in _FACT_GROUPS | _SCHEMA_GROUPS | _EXTREMES or not value.startswith((*RESERVED, KG))
+        if predicate in _CLASS_AXIOMS:
+            return value in _EXTREMES or not is_in(value, RESERVED) or (subject, _TYPE, RDFS.Datatype) in self._graph
+        if predicate == _TYPE:
+            if subject in self._kinds:  # owlready2 cannot load a property that is also an individual
+                return value in _CHARACTERISTICS
+            return value in _LOGICAL_TYPES or not is_in(value, (*RESERVED, KG))
         if predicate in _PROPERTY_AXIOMS:
             return self._is_property_axiom(subject, predicate, value)
-        if predicate in _CLASS_AXIOMS:
-            return value in _EXTREMES or not value.startswith(RESERVED) or RDFS + "Datatype" in self._types(subject)
-        return predicate in _IDENTITIES or (predicate in _SET_OPERATORS and not is_blank(subject))
+        return predicate in _IDENTITIES or (predicate in _SET_OPERATORS and not isinstance(subject, BNode))
 
-    def _is_property_axiom(self, subject: str, predicate: str, value: str) -> bool:
-        if is_blank(subject):
-            return predicate != OWL + "inverseOf"
-        if predicate in (RDFS + "domain", RDFS + "range"):
-            is_data_range = predicate == RDFS + "range" and self._kinds.get(subject) == OWL + "DatatypeProperty"
-            return subject in self._kinds and (is_data_range or value in _EXTREMES or not value.startswith(RESERVED))
-        return subject in self._kinds and (is_blank(value) or self._kinds.get(value) == self._kinds[subject])
-
-    def _types(self, subject: str) -> list[str]:
-        return named(self._graph.values(subject, TYPE))
+    def _is_property_axiom(self, subject: Node, predicate: Node, value: Node) -> bool:
+        if isinstance(subject, BNode):
+            return predicate != OWL.inverseOf
+        if subject not in self._kinds:
+            return False
+        if predicate in _DOMAIN_AND_RANGE:
+            is_data_range = predicate == RDFS.range and self._kinds[subject] == OWL.DatatypeProperty
+            return is_data_range or value in _EXTREMES or not is_in(value, RESERVED)
+        return isinstance(value, BNode) or self._kinds.get(value) == self._kinds[subject]
 
     def is_fact(self, head: Triple) -> bool:
-        """About individuals, or a rule, which applies only to them."""
+        """Whether an axiom is about individuals, or is a rule, which applies only to them."""
         _, predicate, value = head
-        if predicate == TYPE:
+        if predicate == _TYPE:
             return value not in _CHARACTERISTICS and value not in _SCHEMA_GROUPS
         return predicate in self._kinds or predicate in _IDENTITIES
 
@@ -107,94 +115,134 @@ class Axioms:
 
     def relaxed(self) -> list[Triple]:
         """Class definitions and the property hierarchy, without what makes reasoning slow or a datatype unreadable."""
-        graph = self._graph
-        hard = [s for s, _ in graph.pairs(OWL + "oneOf", OWL + "withRestrictions", *_CARDINALITIES) if is_blank(s)]
-        hard += [subject for subject, value in graph.pairs(OWL + "hasValue") if isinstance(value, Literal)]
-        avoided = {*filter(is_blank, self._holding(hard)), OWL + "Nothing"}
-        kept = _RELAXED - {OWL + "oneOf"}
-        return [head for head in self.full if head[1] in kept and avoided.isdisjoint(head)]
+        hard = [node for node, _ in pairs(self._graph, OWL.oneOf, OWL.withRestrictions, *_UPPER_CARDINALITIES)]
+        hard += [node for node, value in pairs(self._graph, OWL.hasValue) if isinstance(value, Literal)]
+        holders = self._containing(node for node in hard if isinstance(node, BNode))
+        avoided = {OWL.Nothing, *(node for node in holders if isinstance(node, BNode))}
+        return [head for head in self.full if head[1] in _RELAXED and avoided.isdisjoint(head)]
+
+    def can_relate_individuals(self, heads: list[Triple]) -> bool:
+        """Whether it is worth asking for inferred relations, which takes the reasoner a good deal longer."""
+        linking = {iri for iri, kind in self._kinds.items() if kind == OWL.ObjectProperty}
+        if any(predicate in linking or value == SWRL.Imp for _, predicate, value in heads):
+            return True
+        return any(map(self.is_fact, heads)) and bool(named(self._graph.objects(None, OWL.hasValue)))
 
     def is_plain_hierarchy(self) -> bool:
-        """With only named classes under each other, and named members of them, there is nothing to infer."""
-        inert = {SUBCLASS, EQUIVALENT, TYPE, SUBPROPERTY, RDFS + "domain", RDFS + "range", OWL + "inverseOf"}
-        loaded = {OWL + "Nothing", *_CHARACTERISTICS}
-        return not any(
-            predicate not in inert
-            or is_blank(subject)
-            or is_blank(value)
-            or subject in _EXTREMES
-            or value in loaded
-            or value == SWRL + "Imp"
-            or (predicate, value) == (EQUIVALENT, OWL + "Thing")
-            for subject, predicate, value in self.full
-        )
+        """Whether there is surely nothing to infer, as in a thesaurus or most OBO files.
 
-    def _holding(self, nodes: Iterable[str]) -> set[str]:
+        That is so with only named classes under each other and named members of them. Superclasses such as `part_of
+        some heart` change nothing either, unless some property has a domain or a range.
+        """
+        has_domains = any(predicate in _DOMAIN_AND_RANGE for _, predicate, _ in self.full)
+        return all(self._is_inert(*head, has_domains) for head in self.full)
+
+    def _is_inert(self, subject: Node, predicate: Node, value: Node, has_domains: bool) -> bool:
+        if isinstance(subject, BNode) or subject in _EXTREMES or value == OWL.Nothing:
+            return False
+        if predicate in _HIERARCHY:
+            if isinstance(value, BNode):
+                return predicate == RDFS.subClassOf and not has_domains and self._is_simple_existential(value)
+            return value not in _EXTREMES or predicate == RDFS.subClassOf
+        if predicate == _TYPE and value in _CHARACTERISTICS:
+            return value in (OWL.TransitiveProperty, OWL.SymmetricProperty)
+        if predicate == OWL.propertyChainAxiom:
+            return True
+        is_harmless = predicate == _TYPE or (predicate in _PROPERTY_AXIOMS and predicate != OWL.propertyDisjointWith)
+        return is_harmless and not isinstance(value, BNode) and value != SWRL.Imp
+
+    def _is_simple_existential(self, node: Node) -> bool:
+        fillers = values(self._graph, node, OWL.someValuesFrom)
+        return len(fillers) == 1 and isinstance(fillers[0], URIRef) and fillers[0] != OWL.Nothing
+
+    def _containing(self, nodes: Iterable[Node]) -> set[Node]:
         """These nodes, and the expressions and rules that contain one."""
-        containers = edges(
-            (value, subject)
-            for subject, predicate, value in self._graph.triples
-            if isinstance(value, str) and self._is_part(predicate, value) and self._has_parts(subject)
-        )
-        return set(reachable(nodes, lambda node: containers.get(node, ())))
+        starts = list(set(nodes))
+        if not starts:
+            return set()
+        containers: networkx.DiGraph[Node] = networkx.DiGraph()
+        containers.add_nodes_from(starts)
+        containers.add_edges_from((o, s) for s, p, o in self._graph if self._has_parts(s) and self._is_part(p, o))
+        return {node for layer in networkx.bfs_layers(containers, starts) for node in layer}
 
-    def _has_parts(self, node: str) -> bool:
-        return is_blank(node) or any(kind.startswith(SWRL) for kind in self._types(node))
+    def _has_parts(self, node: Node) -> bool:
+        return isinstance(node, BNode) or node in self._rule_parts
 
-    def _is_part(self, predicate: str, value: Term) -> bool:
-        if predicate == TYPE:
-            return isinstance(value, str) and value.startswith(RESERVED) and value not in _EXTREMES
-        is_axiom = predicate in _CLASS_AXIOMS or predicate in _IDENTITIES or predicate in _PROPERTY_AXIOMS
-        is_structure = predicate.startswith(RESERVED) and predicate not in _ANNOTATIONS
-        return predicate == OWL + "inverseOf" or (is_structure and not is_axiom)
+    def _is_part(self, predicate: Node, value: Node) -> bool:
+        if predicate == _TYPE:
+            return is_in(value, RESERVED) and value not in _EXTREMES
+        if predicate in _AXIOMS:
+            return predicate == OWL.inverseOf
+        return is_in(predicate, RESERVED) and predicate not in _ANNOTATIONS
 
     def expanded(self, heads: list[Triple]) -> list[Triple]:
         """The heads and their parts."""
         triples, seen = list(heads), set()
-        for triple in triples:
-            for node in (triple[0], triple[2]):
-                if isinstance(node, str) and node not in seen:
+        for subject, _, value in triples:
+            for node in (subject, value):
+                if self._has_parts(node) and node not in seen:
                     seen.add(node)
-                    about = self._graph.about(node) if self._has_parts(node) else {}
-                    triples += [(node, p, value) for p in about for value in about[p] if self._is_part(p, value)]
+                    triples += [(node, p, o) for p, o in self._graph.predicate_objects(node) if self._is_part(p, o)]
         return list(dict.fromkeys(triples))
 
     def _declarations(self, triples: list[Triple]) -> Iterator[Triple]:
         """The OWL API guesses wrongly at what is undeclared."""
-        classes = {value for _, predicate, value in triples if predicate == TYPE}
-        classes.update(term for s, p, value in triples if p in (SUBCLASS, EQUIVALENT) for term in (s, value))
+        datatypes = set(typed(self._graph, RDFS.Datatype))
+        classes = set(typed(self._graph, OWL.Class, RDFS.Class))
+        classes.update(value for _, predicate, value in triples if predicate == _TYPE)
+        classes.update(term for s, predicate, value in triples if predicate in _HIERARCHY for term in (s, value))
         for iri in {iri for triple in triples for iri in named(triple)}.intersection(self.aliases):
-            types = self._types(iri)
             if iri in self._kinds:
-                yield iri, TYPE, self._kinds[iri]
-            if RDFS + "Datatype" in types:
-                yield iri, TYPE, RDFS + "Datatype"
-            elif iri in classes or OWL + "Class" in types or RDFS + "Class" in types:
-                yield iri, TYPE, OWL + "Class"
+                yield iri, _TYPE, self._kinds[iri]
+            if iri in datatypes:
+                yield iri, _TYPE, RDFS.Datatype
+            elif iri in classes:
+                yield iri, _TYPE, OWL.Class
 
-    def statements(self, heads: list[Triple]) -> str:
-        """RDF/XML descriptions, the same whatever the order of the named axioms in the file."""
+    def _individual_ends(self, triple: Triple) -> tuple[bool, bool]:
+        """Whether its subject, and whether its object, stands for an individual."""
+        subject, predicate, _ = triple
+        if predicate in self._kinds or predicate in _IDENTITIES:
+            return True, True
+        return predicate == _TYPE, predicate in _TO_INDIVIDUALS or subject in self._individual_cells
+
+    @cached_property
+    def _individual_cells(self) -> set[Node]:
+        """The cells of the RDF lists whose items are individuals."""
+        graph = self._graph
+        lists = [(node, OWL.oneOf) for node in graph.subjects(OWL.oneOf)]
+        lists += [(node, key) for node in typed(graph, OWL.AllDifferent) for key in (OWL.members, OWL.distinctMembers)]
+        return {cell for node, predicate in lists for cell in list_cells(graph, node, predicate)}
+
+    def ntriples(self, heads: list[Triple]) -> bytes:
+        """The cleaned copy of these axioms, the same whatever the order of the named ones in the file."""
         triples = self.expanded(heads)
-        nodes = dict.fromkeys(term for triple in triples for term in triple if is_blank(term))
-        blanks = {node: f"b{number}" for number, node in enumerate(nodes)}
+        blanks = dict.fromkeys(term for triple in triples for term in triple if isinstance(term, BNode))
+        renamed: dict[Node, Node] = {**self.aliases, **{node: BNode(f"b{n}") for n, node in enumerate(blanks)}}
 
-        def reference(attribute: str, node: str) -> str:
-            if node in blanks:
-                return f'rdf:nodeID="{blanks[node]}"'
-            return f"rdf:{attribute}={quoteattr(self.aliases.get(node, node))}"
+        declarations = list(self._declarations(triples))
+        classes = {iri for iri, _, kind in declarations if kind == OWL.Class}
 
-        def line(subject: str, predicate: str, value: Term) -> str:
-            namespace, _, name = self.aliases.get(predicate, predicate).partition("#")
-            opening = f'<rdf:Description {reference("about", subject)}><{name} xmlns="{namespace}#"'
-            if isinstance(value, str):
-                return f"{opening} {reference('resource', value)}/></rdf:Description>"
-            return f"{opening} {_literal(value)}</{name}></rdf:Description>"
+        def cleaned(term: Node, is_individual: bool = False) -> Node:
+            if isinstance(term, Literal):
+                return _cleaned_literal(term)
+            if is_individual and term in classes:
+                return URIRef(f"{renamed[term]}{PUNNED}")
+            return renamed.get(term, term)
 
-        return "\n".join(sorted(line(*triple) for triple in {*triples, *self._declarations(triples)}))
+        copy = new_graph((cleaned(iri), predicate, kind) for iri, predicate, kind in declarations)
+        for triple in triples:
+            subject, predicate, value = triple
+            first, last = self._individual_ends(triple)
+            copy.add((cleaned(subject, first), cleaned(predicate), cleaned(value, last)))
+        return b"".join(sorted(copy.serialize(format="nt", encoding="utf-8").splitlines(keepends=True)))
 
 
-def _literal(value: Literal) -> str:
-    datatype = value.datatype or XSD + "string"
-    kind = f"xml:lang={quoteattr(value.language)}" if value.language else f"rdf:datatype={quoteattr(datatype)}"
-    text = value.text if datatype in (XSD + "string", RDF + "PlainLiteral") else value.text.strip()
-    return f"{kind}>{escape(fit_for_xml(text))}"
+def _cleaned_literal(value: Literal) -> Literal:
+    """Without control characters, and without the white space that editors leave around a number."""
+    text = fit_for_xml(str(value)).replace("\r", " ")
+    if value.language:
+        return Literal(text, lang=value.language)
+    if value.datatype in (None, RDF.PlainLiteral, RDF.XMLLiteral):
+        return Literal(text, datatype=XSD.string)
+    return value if text == str(value).strip() else Literal(text.strip(), datatype=value.datatype, normalize=False)

@@ -2,20 +2,15 @@
 
 import hashlib
 import json
-import os
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from kgcrawl.errors import OntologyError
+from kgcrawl.ontology.files import is_ontology_name, read_file
 from kgcrawl.paths import cache_folder, code_digest, replacing
 
-MAX_BYTES = 256 * 2**20
-ENDINGS = (
-    *(".owl", ".rdf", ".rdfs", ".xml", ".ttl", ".n3", ".nt", ".owx"),
-    *(".ofn", ".omn", ".obo", ".jsonld", ".json", ".skos"),
-)
 _ABSENT = "absent"
 _MAX_ENTRIES = 400
 
@@ -39,7 +34,7 @@ class Inputs:
         with suppress(OSError):
             for path in sorted(folder.iterdir()):
                 with suppress(OSError):
-                    if path.suffix.lower() in ENDINGS and not path.name.startswith(".") and path.is_file():
+                    if is_ontology_name(path) and path.is_file():
                         stamps[path] = _stamp(path)
         self.folders[str(folder)] = fingerprint(*stamps.values())
         return list(stamps)
@@ -55,20 +50,11 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Entry:
+    """A cached result, with the time at which it is to be made again, if any, and what it depends on."""
+
     text: str
     expires: float | None = None
     inputs: Inputs = field(default_factory=Inputs)
-
-
-def read_file(path: Path) -> bytes | None:
-    try:
-        if not os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, it takes any name
-            return None
-        if path.stat().st_size > MAX_BYTES:
-            raise OntologyError(f"{path} is larger than {MAX_BYTES >> 20} MB. Extract the part that is your topic.")
-        return path.read_bytes()
-    except OSError as error:
-        raise OntologyError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def fingerprint(*parts: object) -> str:

@@ -6,29 +6,37 @@ from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import url2pathname
 
-from kgcrawl.errors import OntologyError
-from kgcrawl.ontology.cache import ENDINGS, Inputs, read_file
-from kgcrawl.ontology.graph import OWL, RESERVED, SKOS, SKOSXL, Graph, named
-from kgcrawl.ontology.model import local_name
-from kgcrawl.ontology.proposals import ALIGNMENT, has_corrections, users_part
-from kgcrawl.ontology.syntaxes import clean_iri, decode, parse, parse_xml
-from kgcrawl.paths import bundled
-from kgcrawl.vocabulary import KG
+from rdflib import OWL, SKOS, Graph, URIRef
 
-CATALOG = "catalog-v001.xml"
-VOCABULARY = KG.rstrip("#")
-_MAX_STRANGER_BYTES = 20 * 2**20  # an export of a crawl may lie beside the ontology
-_KNOWN_BY_HEART = {namespace.rstrip("#") for namespace in (*RESERVED, SKOS, SKOSXL, KG)}
+from kgcrawl.errors import OntologyError
+from kgcrawl.ontology.cache import Inputs
+from kgcrawl.ontology.files import CATALOG, ENDINGS, read_file, stem_of, unpack
+from kgcrawl.ontology.model import ALIGNMENT, local_name
+from kgcrawl.ontology.proposals import has_corrections, users_part
+from kgcrawl.ontology.syntaxes import decode, parse, parse_xml
+from kgcrawl.ontology.triples import KG, RESERVED, SKOSXL, clean_iri, named, pairs, typed, values
+from kgcrawl.paths import bundled
+from kgcrawl.vocabulary import KG_ONTOLOGY
+
+_MAX_NEIGHBOUR_BYTES = 20 * 2**20  # an export of a crawl may lie beside the ontology
+_BUILT_IN = {str(namespace).rstrip("#") for namespace in (*RESERVED, SKOS, SKOSXL, KG)}
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
+    """One file of an ontology."""
+
     path: Path
     iri: str  # the file's own address if it names no ontology
     aliases: frozenset[str]  # what an import may call it
     imports: tuple[str, ...]
     graph: Graph
     prefixes: dict[str, str]
+    skipped: tuple[str, ...]  # the parts that could not be read
+
+    @property
+    def is_vocabulary(self) -> bool:
+        return self.iri.rstrip("#") == KG_ONTOLOGY
 
     @property
     def is_alignment(self) -> bool:
@@ -41,7 +49,7 @@ class Document:
 
 @dataclass
 class Closure:
-    """The documents, nearest to the user's file first."""
+    """The imports closure: a file and all that it imports, nearest to that file first."""
 
     documents: list[Document] = field(default_factory=list)
     resolved: dict[str, Document] = field(default_factory=dict)  # by the IRI in owl:imports
@@ -58,7 +66,7 @@ def read_closure(path: Path, alignment: Path | None = None) -> Closure:
 
 def alignment_paths(ontology: Path) -> list[Path]:
     """Where an alignment applies without being named. The first is where `align` writes a new one."""
-    return [ontology.with_name(f"{ontology.stem}-alignment{ending}") for ending in ENDINGS]
+    return [ontology.with_name(f"{stem_of(ontology)}-alignment{ending}") for ending in ENDINGS]
 
 
 def _key(iri: str) -> str:
@@ -77,19 +85,21 @@ def _local_path(address: str) -> Path | None:
 
 def _document(path: Path, data: bytes, scope: str) -> Document:
     try:
-        parsed = parse(decode(data), path.as_uri(), scope)
+        parsed = parse(decode(unpack(data, path)), path.as_uri(), scope)
     except OntologyError as error:
         raise OntologyError(f"Cannot read {path}: {error}") from error
-    graph = Graph(parsed.triples)
-    mentioned = {value for _, value in graph.pairs(OWL + "imports", OWL + "priorVersion", OWL + "versionIRI")}
-    headers = sorted(named(graph.typed(OWL + "Ontology")), key=lambda header: header in mentioned)
-    iri = next(iter(headers or named(graph.typed(SKOS + "ConceptScheme"))), path.as_uri())
-    aliases = frozenset(map(_key, [iri, *named(graph.values(iri, OWL + "versionIRI"))]))
-    imports = sorted(set(named(value for _, value in graph.pairs(OWL + "imports"))))
-    return Document(path, iri, aliases, tuple(imports), users_part(graph, iri), parsed.prefixes)
+    graph = parsed.graph
+    mentioned = {value for _, value in pairs(graph, OWL.imports, OWL.priorVersion, OWL.versionIRI)}
+    headers = sorted(named(typed(graph, OWL.Ontology)), key=lambda header: header in mentioned)
+    iri = str(next(iter(headers or named(typed(graph, SKOS.ConceptScheme))), path.as_uri()))
+    aliases = frozenset(map(_key, [iri, *map(str, named(values(graph, URIRef(iri), OWL.versionIRI)))]))
+    imports = sorted(set(map(str, named(graph.objects(None, OWL.imports)))))
+    return Document(path, iri, aliases, tuple(imports), users_part(graph, iri), parsed.prefixes, tuple(parsed.skipped))
 
 
 class _Reader:
+    """Finds and reads the files of one closure."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._closure = Closure()
@@ -112,7 +122,7 @@ class _Reader:
                     closure.resolved[iri] = found
                     closure.documents += [] if found in closure.documents else [found]
         wanted = {iri for document in closure.documents for iri in document.imports}
-        closure.missing = sorted(iri for iri in wanted - set(closure.resolved) if _key(iri) not in _KNOWN_BY_HEART)
+        closure.missing = sorted(iri for iri in wanted - set(closure.resolved) if _key(iri) not in _BUILT_IN)
         closure.notes = list(dict.fromkeys(closure.notes))
         return closure
 
@@ -135,7 +145,7 @@ class _Reader:
         return self._opened.get(path) if path else None
 
     def _resolve(self, iri: str) -> Document | None:
-        if _key(iri) == VOCABULARY:
+        if _key(iri) == KG_ONTOLOGY:
             return self._open(bundled("ontologies") / "kg.ttl")
         folders = list(dict.fromkeys(document.path.parent for document in self._closure.documents))
         read_already = (document for document in self._closure.documents if _key(iri) in document.aliases)
@@ -144,7 +154,7 @@ class _Reader:
         listed = self._by_address(iri, folders)
         if found := self._aligned_file(iri, listed) or listed:
             return found
-        if _key(iri) in _KNOWN_BY_HEART:
+        if _key(iri) in _BUILT_IN:
             return None
         return (
             self._by_declared_iri(iri, folders)
@@ -158,7 +168,7 @@ class _Reader:
         stem = root.path.stem.removesuffix("-alignment")
         if not root.is_alignment or stem == root.path.stem or iri not in root.imports:
             return None
-        if listed and listed.path.stem == stem:
+        if listed and stem_of(listed.path) == stem:
             return listed
         for ending in ENDINGS:
             with suppress(OntologyError):
@@ -183,7 +193,7 @@ class _Reader:
     def _by_declared_iri(self, iri: str, folders: list[Path]) -> Document | None:
         stem = local_name(_key(iri)).partition(".")[0]
         paths = [path for folder in folders for path in self._closure.inputs.neighbours(folder)]
-        paths.sort(key=lambda path: (path.stem != stem, len(path.name)))
+        paths.sort(key=lambda path: (stem_of(path) != stem, len(path.name)))
         found = [d for path in paths if (d := self._neighbour(path, stem)) and _key(iri) in d.aliases]
         if len(found) > 1:
             names = ", ".join(document.path.name for document in found)
@@ -193,9 +203,9 @@ class _Reader:
     def _neighbour(self, path: Path, stem: str) -> Document | None:
         """Only a file that mentions the name is worth parsing, and a broken neighbour is not our concern."""
         with suppress(OntologyError, OSError):
-            if path.stem != stem and path.stat().st_size > _MAX_STRANGER_BYTES:
+            if stem_of(path) != stem and path.stat().st_size > _MAX_NEIGHBOUR_BYTES:
                 return None
-            text = decode(read_file(path) or b"")
+            text = decode(unpack(read_file(path) or b"", path))
             if stem in text or stem in unquote(text):
                 return self._open(path.resolve())
         return None

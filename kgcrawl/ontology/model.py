@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from kgcrawl.ontology.concept_graph import ConceptGraph
 
 FORMAT = 1  # a field that is added has a default, so that what was stored without it still opens
+# How the IRIs of the files that `align` and `suggest` write begin.
+ALIGNMENT = "urn:kgcrawl:alignment:"
+SUGGESTIONS = "urn:kgcrawl:suggestions:"
 _ACRONYM_WITH_SLASH = re.compile(r"#[A-Z]+/[A-Z0-9]+$")  # TCP/IP is one name, though #/pets/Cat is a path
 
 

@@ -1,42 +1,31 @@
-"""What a class or an individual is called: by labels, by synonyms, or by its IRI."""
+"""What a class, an individual or a property is called: by labels, by synonyms, or by its IRI."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from kgcrawl.ontology.graph import (
-    DC,
-    DCTERMS,
-    OBO,
-    OBO_IN_OWL,
-    RDF,
-    RDFS,
-    SKOS,
-    SKOSXL,
-    SUBPROPERTY,
-    Graph,
-    Literal,
-    Term,
-    named,
-)
-from kgcrawl.ontology.hierarchy import reachable
+from rdflib import DC, DCTERMS, FOAF, RDF, RDFS, SKOS, Graph, Literal, URIRef
+from rdflib.term import Node
+
 from kgcrawl.ontology.model import Name, readable_name
+from kgcrawl.ontology.triples import DEFINITION, OBO, OBO_IN_OWL, SKOSXL
 
-_PREFERRED = (SKOS + "prefLabel", SKOSXL + "prefLabel")
-_SOURCE_OF = {
-    **dict.fromkeys([RDFS + "label", *_PREFERRED], "label"),
-    **{skos + kind: "synonym" for skos in (SKOS, SKOSXL) for kind in ("altLabel", "hiddenLabel")},
-    **{OBO_IN_OWL + f"has{scope}Synonym": "synonym" for scope in ("Exact", "Narrow")},
-    **{OBO_IN_OWL + f"has{scope}Synonym": "related" for scope in ("Broad", "Related", "")},
-    **dict.fromkeys([OBO + "IAO_0000111", OBO + "IAO_0000118", DCTERMS + "alternative"], "synonym"),
+_PREFERRED = (SKOS.prefLabel, SKOSXL.prefLabel)
+_SOURCE_OF: dict[Node, str] = {
+    **dict.fromkeys([RDFS.label, *_PREFERRED], "label"),
+    **dict.fromkeys([SKOS.altLabel, SKOS.hiddenLabel, SKOSXL.altLabel, SKOSXL.hiddenLabel], "synonym"),
+    **{OBO_IN_OWL[f"has{scope}Synonym"]: "synonym" for scope in ("Exact", "Narrow")},
+    **{OBO_IN_OWL[f"has{scope}Synonym"]: "related" for scope in ("Broad", "Related", "")},
+    **dict.fromkeys([OBO["IAO_0000111"], OBO["IAO_0000118"], DCTERMS.alternative], "synonym"),
 }
 _HOME_MADE_SYNONYM = re.compile(
     r"(?i)(has_?)?(synonyms?|alias|abbreviation|acronym|alt(ernate|ernative)?_?(name|label|term))|别名|别称|同义词|简称"
 )
-_TITLES = ("http://schema.org/name", "https://schema.org/name", "http://xmlns.com/foaf/0.1/name")
+_TITLES = (URIRef("http://schema.org/name"), URIRef("https://schema.org/name"), FOAF.name)
 _DESCRIPTIONS = (
-    *(SKOS + "definition", OBO + "IAO_0000115", OBO_IN_OWL + "hasDefinition"),
-    *(RDFS + "comment", DCTERMS + "description", DC + "description", SKOS + "scopeNote"),
+    *(SKOS.definition, DEFINITION, OBO_IN_OWL.hasDefinition),
+    *(RDFS.comment, DCTERMS.description, DC.description, SKOS.scopeNote),
 )
 _SOURCE_ORDER = ("label", "iri", "synonym", "related", "individual")
 _LANGUAGE_ORDER = {"en": 0, "": 1, "zh": 2}
@@ -58,73 +47,91 @@ _OPAQUE = re.compile(
     re.VERBOSE,
 )
 _DESIGNATION = re.compile(r"(?!Q\d)[A-Z]{1,4}-?\d{2,4}")  # A320 or RS-232: a name, if a label says so
+_ONE_WORD_ZIPF = 2  # a word this common is written as one, whatever its capitals
+
+
+class Wording(NamedTuple):
+    """All that an ontology calls one entity."""
+
+    label: str  # what to display
+    names: tuple[Name, ...]
+    description: str
 
 
 class Naming:
+    """Reads the labels, synonyms and descriptions in a graph."""
+
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._sources = {p: source for p in graph.predicates() if (source := self._source_of(p))}
+        self._sources = {p: source for p in set(graph.predicates()) if (source := self._source_of(p))}
+        self._read = {*self._sources, *_TITLES, *_DESCRIPTIONS}
 
-    def _source_of(self, predicate: str) -> str | None:
-        lineage = reachable([predicate], lambda child: named(self._graph.values(child, SUBPROPERTY)))
-        if predicate not in _SOURCE_OF and _HOME_MADE_SYNONYM.fullmatch(readable_name(predicate)):
+    def _source_of(self, predicate: Node) -> str | None:
+        if predicate not in _SOURCE_OF and _HOME_MADE_SYNONYM.fullmatch(readable_name(str(predicate))):
             return "synonym"
+        lineage = self._graph.transitive_objects(predicate, RDFS.subPropertyOf)
         return next((_SOURCE_OF[known] for known in lineage if known in _SOURCE_OF), None)
 
-    def of_class(self, iri: str, individuals: Iterable[str] = ()) -> tuple[Name, ...]:
-        """Each name once, under its strongest source."""
-        names = self._names(iri, proper=False)
-        for individual in individuals:
-            own = self._names(individual, proper=True)
-            names += [Name(name.text, name.language, "individual") for name in own if name.source != "related"]
-        unique: dict[tuple[str, str], Name] = {}
-        for name in sorted(names, key=lambda name: (_SOURCE_ORDER.index(name.source), _language_rank(name), name)):
-            if name.source != "iri" or not any(name.text == text for text, _ in unique):
-                unique.setdefault((name.text, name.language), name)
-        return tuple(unique.values())
-
-    def label(self, iri: str) -> str:
-        """What to display: English before Chinese, and the IRI's words before a label in a third language."""
-        preferred = self._texts(iri, _PREFERRED, "label")
-        local = _squeezed(readable_name(iri))
-
-        def rank(name: Name) -> tuple[object, ...]:
-            readable = name.language in _LANGUAGE_ORDER
-            order = (not readable, _SOURCE_ORDER.index(name.source), _language_rank(name))
-            return *order, name not in preferred, _squeezed(name.text) != local, name
-
-        names = [name for name in self._names(iri, proper=False) if name.source in ("label", "iri")]
-        return min(names, key=rank).text if names else _tidy(readable_name(iri)) or iri
-
-    def description(self, iri: str) -> str:
-        for predicate in _DESCRIPTIONS:
-            if texts := self._texts(iri, [predicate], ""):
-                return min(texts, key=lambda name: (_language_rank(name), name)).text
-        return ""
-
-    def _names(self, iri: str, proper: bool) -> list[Name]:
-        predicates = [predicate for predicate in self._graph.about(iri) if predicate in self._sources]
-        names = [name for p in predicates for name in self._texts(iri, [p], self._sources[p])]
-        if not any(name.source == "label" for name in names):
-            names += self._texts(iri, _TITLES, "label")
+    def wording(self, iri: str, proper: bool = False) -> Wording:
+        """A `proper` name, such as an individual's, keeps the capitals that it has in the IRI."""
+        texts = self._texts(URIRef(iri))
         local = _tidy(readable_name(iri))
+        names = self._names(texts, local, proper)
+        preferred = [name for predicate in _PREFERRED for name in texts.get(predicate, ())]
+        descriptions = next((texts[predicate] for predicate in _DESCRIPTIONS if predicate in texts), [Name("")])
+        description = min(descriptions, key=lambda name: (_language_rank(name), name)).text
+        return Wording(_label(names, preferred, local) or iri, distinct_names(names), description)
+
+    def _names(self, texts: dict[Node, list[Name]], local: str, proper: bool) -> list[Name]:
+        names = [name for predicate, found in texts.items() if predicate in self._sources for name in found]
+        if not any(name.source == "label" for name in names):
+            names += [name for predicate in _TITLES for name in texts.get(predicate, ())]
         if _is_opaque(local) and not _DESIGNATION.fullmatch(local):
             names = [name for name in names if name.text != local]
         if _needs_iri([name for name in names if name.source == "label"], local):
             names += [Name(text, "", "iri") for text in _words_of(local, proper)]
         return names
 
-    def _texts(self, iri: str, predicates: Iterable[str], source: str) -> list[Name]:
-        values = self._graph.values(iri, *predicates)
-        values += [form for value in values for form in self._graph.values(value, SKOSXL + "literalForm")]
-        return [name for value in values if (name := _name(value, source))]
+    def _texts(self, subject: Node) -> dict[Node, list[Name]]:
+        texts: dict[Node, list[Name]] = {}
+        for predicate, value in self._graph.predicate_objects(subject):
+            if predicate in self._read:
+                forms = [value] if isinstance(value, Literal) else self._graph.objects(value, SKOSXL.literalForm)
+                for form in forms:
+                    if name := _name(form, self._sources.get(predicate, "label")):
+                        texts.setdefault(predicate, []).append(name)
+        return texts
 
 
-def _name(value: Term, source: str) -> Name | None:
+def distinct_names(names: Iterable[Name]) -> tuple[Name, ...]:
+    """Each name once, under its strongest source."""
+    distinct: dict[tuple[str, str], Name] = {}
+    for name in sorted(names, key=lambda name: (_SOURCE_ORDER.index(name.source), _language_rank(name), name)):
+        if name.source != "iri" or not any(name.text == text for text, _ in distinct):
+            distinct.setdefault((name.text, name.language), name)
+    return tuple(distinct.values())
+
+
+def _label(names: list[Name], preferred: list[Name], local: str) -> str:
+    """English before Chinese, and the IRI's words before a label in a third language."""
+
+    def rank(name: Name) -> tuple[object, ...]:
+        readable = name.language in _LANGUAGE_ORDER
+        order = (not readable, _SOURCE_ORDER.index(name.source), _language_rank(name))
+        return *order, name not in preferred, _squeezed(name.text) != _squeezed(local), name
+
+    labels = [name for name in names if name.source in ("label", "iri")]
+    if len(labels) == 1:
+        return labels[0].text
+    return min(labels, key=rank).text if labels else local
+
+
+def _name(value: Node, source: str) -> Name | None:
     if not isinstance(value, Literal):
         return None
-    text, language = value.text, value.language
-    if value.datatype == RDF + "PlainLiteral" and (tagged := re.fullmatch(r"(.*)@([\w-]*)", text, re.DOTALL)):
+    text, language = str(value), value.language or ""
+    is_old_style = value.datatype is not None and value.datatype == RDF.PlainLiteral
+    if is_old_style and (tagged := re.fullmatch(r"(.*)@([\w-]*)", text, re.DOTALL)):
         text, language = tagged.groups()
     primary = language.partition("-")[0].lower()
     primary = _SAME_LANGUAGE.get(primary, primary) if primary.isascii() and primary.isalpha() else ""
@@ -151,7 +158,7 @@ def _is_one_word(local: str) -> bool:
     """`JavaScript` is written so in real text; `CheeseTopping` is not."""
     from wordfreq import zipf_frequency
 
-    return local.isascii() and local.isalpha() and bool(zipf_frequency(local, "en") >= 2)
+    return local.isascii() and local.isalpha() and bool(zipf_frequency(local, "en") >= _ONE_WORD_ZIPF)
 
 
 def _is_opaque(local: str) -> bool:

@@ -1,14 +1,13 @@
-"""OBO flat files and OBO Graphs JSON, as the OWL triples that they stand for.
+"""OBO flat files, as the OWL triples that they stand for.
 
 Released files bend the format, and strict parsers refuse a whole ontology over one `xref`. So only the tags that a
 topic can use are read, a line at a time, and one that makes no sense is skipped and named.
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 from rdflib import DC, DCTERMS, OWL, RDF, RDFS, SKOS, BNode, Literal, URIRef
@@ -72,7 +71,7 @@ class _Stanza:
         return [words[0] for clause in self.clauses if clause.tag == tag and (words := _words(clause.value))]
 
 
-class _Expressions:
+class Expressions:
     """Makes OWL class expressions, whose triples collect in `triples`."""
 
     def __init__(self, scope: str) -> None:
@@ -101,7 +100,7 @@ class OboFile:
 
     def __init__(self, text: str, base: str, scope: str) -> None:
         self.skipped_lines: list[int] = []
-        self._expressions = _Expressions(scope)
+        self._expressions = Expressions(scope)
         self.triples = self._expressions.triples
         header, *stanzas = self._stanzas(text)
         idspaces = (_words(clause.value) for clause in header.clauses if clause.tag == "idspace")
@@ -258,74 +257,3 @@ def _quoted(value: str) -> tuple[Literal, str]:
 
 def _unescaped(text: str) -> str:
     return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), text) if "\\" in text else text
-
-
-_NODE_TYPES = {"CLASS": OWL.Class, "INDIVIDUAL": OWL.NamedIndividual, "PROPERTY": OWL.ObjectProperty}
-_PROPERTY_TYPES = {"ANNOTATION": OWL.AnnotationProperty, "DATA": OWL.DatatypeProperty}
-_BUILT_IN_EDGES = {
-    "is_a": RDFS.subClassOf,
-    "subPropertyOf": RDFS.subPropertyOf,
-    "inverseOf": OWL.inverseOf,
-    "type": RDF.type,
-}
-
-
-def obo_graphs_triples(document: dict[str, Any], scope: str) -> list[Triple]:
-    """The triples of an OBO Graphs document. A malformed one raises KeyError, TypeError or AttributeError."""
-    expressions = _Expressions(scope)
-    triples = [triple for graph in document["graphs"] for triple in _graph_triples(graph, expressions)]
-    return triples + expressions.triples
-
-
-def _graph_triples(graph: dict[str, Any], expressions: _Expressions) -> Iterator[Triple]:
-    if graph.get("id"):
-        yield _node(graph["id"]), RDF.type, OWL.Ontology
-    nodes = graph.get("nodes") or ()
-    for node in nodes:
-        yield from ((_node(node["id"]), *statement) for statement in _node_statements(node))
-    individuals = {node["id"] for node in nodes if node.get("type") == "INDIVIDUAL"}
-    for edge in graph.get("edges") or ():
-        subject, target = _node(edge["sub"]), _node(edge["obj"])
-        if edge["pred"] in _BUILT_IN_EDGES:
-            yield subject, _BUILT_IN_EDGES[edge["pred"]], target
-        elif edge["sub"] in individuals:
-            yield subject, _node(edge["pred"]), target
-        else:
-            yield subject, RDFS.subClassOf, expressions.some(_node(edge["pred"]), target)
-    for group in graph.get("equivalentNodesSets") or ():
-        yield from ((_node(group["nodeIds"][0]), OWL.equivalentClass, _node(twin)) for twin in group["nodeIds"][1:])
-    for axiom in graph.get("logicalDefinitionAxioms") or ():
-        restrictions = axiom.get("restrictions") or ()
-        operands: list[Node] = [_node(genus) for genus in axiom.get("genusIds") or ()]
-        operands += [expressions.some(_node(r["propertyId"]), _node(r["fillerId"])) for r in restrictions if r]
-        if len(operands) > 1 and all(restrictions):  # null stands for a part that the format cannot say
-            yield (
-                _node(axiom["definedClassId"]),
-                OWL.equivalentClass,
-                expressions.combined(OWL.intersectionOf, operands),
-            )
-    for axiom in graph.get("domainRangeAxioms") or ():
-        for key, predicate in (("domainClassIds", RDFS.domain), ("rangeClassIds", RDFS.range)):
-            yield from ((_node(axiom["predicateId"]), predicate, _node(iri)) for iri in axiom.get(key) or ())
-
-
-def _node_statements(node: dict[str, Any]) -> Iterator[tuple[Node, Node]]:
-    meta = node.get("meta") or {}
-    if kind := _PROPERTY_TYPES.get(node.get("propertyType", "")) or _NODE_TYPES.get(node.get("type", "")):
-        yield RDF.type, kind
-    texts = [(RDFS.label, node.get("lbl")), (DEFINITION, (meta.get("definition") or {}).get("val"))]
-    texts += [(RDFS.comment, comment) for comment in meta.get("comments") or ()]
-    for synonym in meta.get("synonyms") or ():
-        scope = (synonym.get("pred") or "hasRelatedSynonym").rpartition("#")[2]
-        texts.append((URIRef(clean_iri(OBO_IN_OWL + scope)), synonym.get("val")))
-    texts += [(_node(value["pred"]), value.get("val")) for value in meta.get("basicPropertyValues") or ()]
-    yield from ((predicate, Literal(str(text))) for predicate, text in texts if text)
-    if meta.get("deprecated"):
-        yield OWL.deprecated, Literal(True)
-
-
-def _node(identifier: str) -> URIRef:
-    """Most files write whole IRIs, and some write OBO ids."""
-    prefix, _, local = identifier.partition(":")
-    is_obo_id = local and not local.startswith("//") and prefix != "urn"
-    return URIRef(clean_iri(PREFIXES.get(prefix, f"{OBO}{prefix}_") + local if is_obo_id else identifier))

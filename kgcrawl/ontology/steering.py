@@ -7,10 +7,11 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import TypeVar
 
+from rdflib import Graph, URIRef
+
 from kgcrawl.errors import OntologyError
-from kgcrawl.ontology.graph import Graph, Literal, Term, is_blank
 from kgcrawl.ontology.model import Concept, readable_name
-from kgcrawl.vocabulary import KG
+from kgcrawl.ontology.triples import KG, is_in, named, text_of, values
 
 TERMS = ("focus", "exclude", "weight", "seed", "sense", "notSense")
 _TRUTHS = {
@@ -21,12 +22,18 @@ _Value = TypeVar("_Value")
 
 
 class Steering:
-    """`graphs` are the files, importers first: an importer's focus, exclusion or weight overrides its imports'."""
+    """The steering annotations of an ontology's files.
+
+    `graphs` has importers first: an importer's focus, exclusion or weight overrides its imports'.
+    """
 
     def __init__(self, graphs: Sequence[Graph]) -> None:
         self._graphs = graphs
+        self._annotated = {iri for term in TERMS for iri in self._bearers(term)}
 
     def apply(self, concept: Concept) -> Concept:
+        if concept.iri not in self._annotated:
+            return concept
         return replace(
             concept,
             focus=bool(self._single(concept.iri, "focus", _truth)),
@@ -37,8 +44,8 @@ class Steering:
         )
 
     def seeds(self) -> tuple[str, ...]:
-        values = [value for graph in self._graphs for _, value in graph.pairs(KG + "seed")]
-        lines = (line.strip() for value in values for line in text_of(value).splitlines())
+        seeds = [value for graph in self._graphs for value in graph.objects(None, KG.seed)]
+        lines = (line.strip() for value in seeds for line in text_of(value).splitlines())
         return tuple(sorted(set(filter(None, lines))))
 
     def oversights(self, concepts: Collection[str]) -> list[str]:
@@ -54,7 +61,8 @@ class Steering:
         ] + self._misspellings()
 
     def _misspellings(self) -> list[str]:
-        used = {p.removeprefix(KG) for graph in self._graphs for p in graph.predicates() if p.startswith(KG)}
+        predicates = {predicate for graph in self._graphs for predicate in graph.predicates()}
+        used = {str(predicate).removeprefix(KG) for predicate in predicates if is_in(predicate, KG)}
         return [
             f"kg:{term} has no effect. Did you mean kg:{near}?"
             for term in sorted(used.difference(TERMS))
@@ -62,31 +70,25 @@ class Steering:
         ]
 
     def _bearers(self, term: str) -> list[str]:
-        return sorted({iri for graph in self._graphs for iri, _ in graph.pairs(KG + term) if not is_blank(iri)})
+        return sorted({str(iri) for graph in self._graphs for iri in named(graph.subjects(KG[term]))})
 
     def _all(self, iri: str, term: str) -> tuple[str, ...]:
-        texts = {text_of(value) for graph in self._graphs for value in graph.values(iri, KG + term)}
+        texts = {text_of(value) for graph in self._graphs for value in values(graph, URIRef(iri), KG[term])}
         if "" in texts:
             raise OntologyError(f"kg:{term} on {readable_name(iri)} is empty. Give it a sense, or delete it.")
         return tuple(sorted(texts))
 
     def _single(self, iri: str, term: str, read: Callable[[str], _Value]) -> _Value | None:
-        texts = next((found for graph in self._graphs if (found := graph.values(iri, KG + term))), [])
-        values = set()
+        texts = next((found for graph in self._graphs if (found := values(graph, URIRef(iri), KG[term]))), [])
+        readings = set()
         for text in map(text_of, texts):
             try:
-                values.add(read(unicodedata.normalize("NFKC", text).strip("\"'“” ").lower()))
+                readings.add(read(unicodedata.normalize("NFKC", text).strip("\"'“” ").lower()))
             except ValueError as error:
                 raise OntologyError(f"kg:{term} on {readable_name(iri)} is {text[:60]!r}. Write {error}.") from error
-        if len(values) > 1:
-            raise OntologyError(f"kg:{term} on {readable_name(iri)} has {len(values)} different values. Keep one.")
-        return next(iter(values), None)
-
-
-def text_of(value: Term) -> str:
-    if isinstance(value, Literal):
-        return (value.text.removesuffix("@") if value.datatype.endswith("#PlainLiteral") else value.text).strip()
-    return "" if is_blank(value) else value
+        if len(readings) > 1:
+            raise OntologyError(f"kg:{term} on {readable_name(iri)} has {len(readings)} different values. Keep one.")
+        return next(iter(readings), None)
 
 
 def _truth(text: str) -> bool:

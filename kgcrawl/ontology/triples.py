@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
-from rdflib import OWL, RDF, RDFS, XSD, Graph, Namespace, URIRef
+from rdflib import OWL, RDF, RDFS, XSD, BNode, Graph, Literal, Namespace, URIRef
 from rdflib.term import Node
 
 from kgcrawl import vocabulary
@@ -70,15 +70,30 @@ def typed(graph: Graph, *types: Node) -> list[Node]:
 
 def list_items(graph: Graph, subject: Node, predicate: Node) -> list[Node]:
     """The items of the RDF lists at a predicate. Unlike `Graph.items`, it accepts a circular list."""
-    heads = graph.objects(subject, predicate)
-    cells = [cell for head in heads for cell in graph.transitive_objects(head, RDF.rest) if cell]
-    return [item for cell in cells for item in graph.objects(cell, RDF.first)]
+    return [item for cell in list_cells(graph, subject, predicate) for item in graph.objects(cell, RDF.first)]
+
+
+def list_cells(graph: Graph, subject: Node, predicate: Node) -> list[Node]:
+    cells = values(graph, subject, predicate)
+    seen = set(cells)
+    for cell in cells:
+        rest = [following for following in graph.objects(cell, RDF.rest) if following not in seen]
+        seen.update(rest)
+        cells += rest
+    return cells
 
 
 def list_triples(cells: list[Node], items: list[Node]) -> Iterator[Triple]:
     """An RDF list of `items` on the blank nodes `cells`."""
     for cell, item, rest in zip(cells, items, [*cells[1:], RDF.nil], strict=True):
         yield from ((cell, RDF.first, item), (cell, RDF.rest, rest))
+
+
+def text_of(value: Node) -> str:
+    """The value of an annotation, whether it was entered as a literal or as an IRI."""
+    if isinstance(value, Literal):
+        return (value.removesuffix("@") if value.datatype == RDF.PlainLiteral else str(value)).strip()
+    return "" if isinstance(value, BNode) else str(value)
 
 
 def fit_for_xml(text: str) -> str:

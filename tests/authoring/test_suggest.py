@@ -42,7 +42,7 @@ def shop(tmp_path_factory, lexicon):
 
 @pytest.fixture(scope="module")
 def suggested(shop):
-    assert all(page.relevant for page in shop.pages())
+    assert all(page.relevant or page.duplicate_of for page in shop.pages())
     return {suggestion.term: suggestion for suggestion in shop.suggest().suggestions}
 
 

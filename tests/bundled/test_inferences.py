@@ -4,7 +4,6 @@ from functools import cache
 
 import pytest
 
-from kgcrawl.ontology.hierarchy import Hierarchy
 from kgcrawl.ontology.loading import load_ontology
 
 load = cache(load_ontology)
@@ -53,5 +52,5 @@ def test_an_equivalence_is_inferred(name, first, second):
 
 def test_security_software_holds_the_defences_and_nothing_else():
     defences = ["AntiMalware", "Antivirus", "EncryptionSoftware", "Firewall", "IntrusionDetectionSystem"]
-    below = Hierarchy(load("software")).subtrees([iri("software", "SecuritySoftware")])[1:]
+    below = load("software").graph.subtrees([iri("software", "SecuritySoftware")])[1:]
     assert sorted(below) == [iri("software", local) for local in [*defences, "PasswordManager"]]

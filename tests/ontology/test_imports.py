@@ -100,16 +100,13 @@ def test_a_bundled_ontology_can_be_imported(turtle):
     assert load_ontology(importer, reason=False).digest == software.digest
 
 
-def test_a_warm_load_imports_no_parser(turtle):
+def test_only_a_cold_load_imports_the_parsers(turtle):
     path = turtle(CATS.format("http://example.org/base"))
-    cold = load_ontology(path)
-    script = (
-        "import sys; from kgcrawl.ontology import hierarchy, loading, scope;"
-        "print(loading.load_ontology(sys.argv[1]).digest, *sys.modules)"
-    )
-    digest, *modules = subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
-    assert digest == cold.digest
-    assert not {"rdflib", "owlready2", "pyhornedowl", "pyoxigraph", "lxml"}.intersection(modules)
+    script = "import sys, kgcrawl.ontology.loading as o; print(o.load_ontology(sys.argv[1]).digest, *sys.modules)"
+    parsers = {"rdflib", "pyoxigraph", "lxml", "networkx"}
+    cold, warm = (subprocess.check_output([sys.executable, "-c", script, path], text=True).split() for _ in range(2))
+    assert cold[0] == warm[0]
+    assert parsers <= set(cold) and parsers.isdisjoint(warm)
 
 
 def test_a_damaged_or_unwritable_cache_costs_only_time(turtle, tmp_path, monkeypatch):

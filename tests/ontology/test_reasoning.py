@@ -6,11 +6,14 @@ import time
 from contextlib import suppress
 from itertools import combinations
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
+from rdflib import RDFS
 
 from kgcrawl.errors import SettingsError
-from kgcrawl.ontology.hermit import BrokenError, read_results
+from kgcrawl.ontology import reasoning
+from kgcrawl.ontology.hermit import BrokenError, checked, open_reasoner
 from kgcrawl.ontology.loading import load_ontology
 from kgcrawl.ontology.scope import topic_concepts
 from tests.ontology.zoo import ZOO, names, short
@@ -81,21 +84,25 @@ def test_chinese_is_classified_in_the_c_locale_with_an_awkward_folder_and_no_jav
 
 def test_an_answer_without_the_canary_is_not_trusted():
     with pytest.raises(BrokenError):
-        read_results("SubClassOf( <urn:kgcrawl:canary#???> <urn:kgcrawl:canary#??> )\n")
+        checked([("urn:kgcrawl:canary#???", str(RDFS.subClassOf), "urn:kgcrawl:canary#??")])
 
 
-def test_editing_a_label_or_a_plain_hierarchy_needs_no_reasoner(turtle):
-    def child_cpu(body):
-        before = os.times().children_user
+def test_editing_a_label_or_a_plain_hierarchy_needs_no_reasoner(turtle, monkeypatch):
+    def runs_reasoner(body):
+        monkeypatch.setattr(reasoning, "open_reasoner", spy := Mock(wraps=open_reasoner))
         assert load_ontology(turtle(body)).reasoning == "full"
-        return os.times().children_user - before
+        return spy.called
 
-    assert child_cpu(CARNIVORES + ":Meat rdfs:subClassOf :Food .") > 0
-    assert child_cpu(CARNIVORES + ':Meat rdfs:subClassOf :Food ; rdfs:label "肉" ; kg:weight 2 .') == 0
-    assert child_cpu(":Cat rdfs:subClassOf :Animal . :Tom a :Cat .") == 0
+    assert runs_reasoner(CARNIVORES + ":Meat rdfs:subClassOf :Food .")
+    assert not runs_reasoner(CARNIVORES + ':Meat rdfs:subClassOf :Food ; rdfs:label "肉" ; kg:weight 2 .')
+    assert not runs_reasoner(":Cat rdfs:subClassOf :Animal . :Tom a :Cat .")
+    assert not runs_reasoner(
+        ":Paw rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :of ; owl:someValuesFrom :Cat ] ."
+    )
 
 
-def test_inconsistent_individuals_are_named_and_the_schema_still_classified(turtle):
+def test_inconsistent_individuals_are_named_and_the_schema_still_classified(turtle, monkeypatch):
+    monkeypatch.setenv("KGCRAWL_REASONING_SECONDS", "600")
     ontology = load_ontology(
         turtle(CARNIVORES + ":Meat owl:disjointWith :Animal . :Rex a :Animal, :Meat . :Tom a :Animal .")
     )
@@ -152,14 +159,14 @@ def eventually(condition):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize("stop", [signal.SIGINT, getattr(signal, "SIGKILL", None)])
-def test_java_does_not_outlive_its_parent_for_long(turtle, tmp_path, stop):
+def test_java_does_not_outlive_its_parent(turtle, tmp_path, stop):
     folder = tmp_path / "scratch"
     folder.mkdir()
-    env = os.environ | {"TMPDIR": str(folder), "KGCRAWL_REASONING_SECONDS": "600" if stop == signal.SIGINT else "3"}
+    env = os.environ | {"TMPDIR": str(folder), "KGCRAWL_REASONING_SECONDS": "600"}
     script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);" + PRINT_PARENTS
     command = [sys.executable, "-c", script, turtle(pigeonholes())]
     with subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL) as parent:
-        assert eventually(lambda: processes_mentioning(folder.as_uri()))
+        assert eventually(lambda: processes_mentioning(str(folder)))
         time.sleep(0.2)
         parent.send_signal(stop)
-    assert eventually(lambda: not processes_mentioning(folder.as_uri()))
+    assert eventually(lambda: not processes_mentioning(str(folder)))

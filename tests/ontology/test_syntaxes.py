@@ -164,7 +164,7 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(syntax, start, leng
     start %= len(text)
     with suppress(OntologyError):
         parsed = parse(text[:start] + noise + text[start + length :], "file:///zoo", "d")
-        assert all(" " not in subject for subject, _, _ in parsed.triples)
+        assert all(" " not in subject for subject in parsed.graph.subjects())
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,19 @@
-"""Refuse deep nesting before parsing: some parsers recurse, and would take the whole process down."""
+"""How large and how deeply nested an ontology may be.
+
+Nesting is checked before parsing: some parsers recurse, and would take the whole process down.
+"""
 
 import re
-
-from lxml import etree
+from typing import TYPE_CHECKING
 
 from kgcrawl.errors import OntologyError
 
+if TYPE_CHECKING:
+    from lxml import etree
+
+MAX_BYTES = 256 * 2**20  # of one file, unpacked
+MAX_CONCEPTS = 100_000
+MAX_TRIPLES = 2_000_000  # of one file
 MAX_NESTING = 100
 
 _SKIPPED = r""" "(?:[^"\\]++|\\.)*+"? | <[^<>\s]*+> | \#[^\n]*+ | \\. """
@@ -17,6 +25,11 @@ _MANCHESTER = (
     r"|(?P<deeper>\b(?:some|only|not|min|max|exactly|inverse)\b(?!\s*\()|Annotations:(?=\s*Annotations:))"
     r"|(?P<next>,|\b(?:and|or)\b|\b(?!Annotations)[A-Z]\w++:\s)"
 )
+
+
+def too_large(what: str, limit: int, unit: str) -> OntologyError:
+    cure = "Extract the part that is your topic, for example with Protégé or `robot extract`."
+    return OntologyError(f"{what} has more than {limit:,} {unit}, which is kgcrawl's limit. {cure}")
 
 
 def check_brackets(text: str, turtle: bool = False, manchester: bool = False) -> None:
@@ -33,7 +46,7 @@ def check_brackets(text: str, turtle: bool = False, manchester: bool = False) ->
             raise _too_deep()
 
 
-def check_elements(root: etree._Element) -> None:
+def check_elements(root: "etree._Element") -> None:
     if root.xpath("boolean(" + "/*" * (MAX_NESTING + 1) + ")"):
         raise _too_deep()
 

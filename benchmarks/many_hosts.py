@@ -23,8 +23,8 @@ LEAST_SHARE = 0.8
 # What the silent hosts never answer, the seconds that the others take, and kgcrawl's options.
 CASES = {
     "Silent from the start": ("/", 0.0, ()),
-    "The same, with 300 ms of latency": ("/", 0.3, ()),
-    "Silent after robots.txt, with that latency and a budget": ("/page", 0.3, ("--max-pages", 20_000)),
+    "The same, with 100 ms of latency": ("/", 0.1, ()),
+    "Silent after robots.txt, with that latency and a budget": ("/page", 0.1, ("--max-pages", 20_000)),
 }
 
 

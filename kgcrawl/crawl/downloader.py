@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -26,9 +27,7 @@ if TYPE_CHECKING:
 Logins = Mapping[str, tuple[str, str]]  # a user and a password for each origin
 
 _BATCH = 12  # downloads collected at a time: while a longer batch is recorded, the threads and workers run idle
-_STALL_SECONDS = 1.0  # a request is stalled when it has waited this long for its response,
-_STALL_FACTOR = 3  # and this many times as long as is usual
-_LATENCY_SMOOTHING = 0.1
+_LATENCY_AT_FIRST, _LATENCY_SMOOTHING = 1.0, 0.1
 _STALLED_FOR_EACH = 16  # the stalled requests that may be open, for each of --concurrency
 _MOST_STALLED = 256
 _FILES_FOR_THE_REST = 64  # descriptors for the record, the workers and imports
@@ -54,6 +53,19 @@ class Download(NamedTuple):
     content: "Document | Robots | Failure | None"  # None for a redirect or a 304
 
 
+@dataclass
+class _StallRule:
+    """When a request has waited so long for its response that it is taken for stalled."""
+
+    least_seconds: float
+    times_usual: float
+    usual: float = _LATENCY_AT_FIRST  # a moving mean of the seconds that a response takes
+
+    @property
+    def seconds(self) -> float:
+        return max(self.least_seconds, self.times_usual * self.usual)
+
+
 class Downloader:
     """Takes requests from the engine, and gives a Download for each. Only one thread may call it.
 
@@ -74,7 +86,8 @@ class Downloader:
         self._busy = 0  # jobs that have not ended
         self._awaited: dict[int, tuple[Request, float]] = {}  # by URL: requests without a response, and when they left
         self._stalled: set[int] = set()
-        self._latency = dict.fromkeys((False, True), _STALL_SECONDS)  # of pages, and of robots.txt
+        # By `for_robots`. It is the first thing asked of an unknown host, and is small.
+        self._stall_rules = {False: _StallRule(1.0, times_usual=3), True: _StallRule(0.25, times_usual=2)}
         self._resources = ExitStack()
         self._parsers = self._resources.enter_context(
             open_parser_pool(settings.workers, settings.scheduler, self.limits)
@@ -123,8 +136,7 @@ class Downloader:
             stalled = [
                 url_id
                 for url_id, (request, sent_at) in self._awaited.items()
-                if now - sent_at > max(_STALL_SECONDS, _STALL_FACTOR * self._latency[request.for_robots])
-                and url_id not in self._stalled
+                if now - sent_at > self._stall_rules[request.for_robots].seconds and url_id not in self._stalled
             ]
             self._stalled.update(stalled)
         return stalled
@@ -192,8 +204,8 @@ class Downloader:
             self._awaited.pop(request.url_id, None)
             self._stalled.discard(request.url_id)
             if not failed:
-                usual = self._latency[request.for_robots]
-                self._latency[request.for_robots] += _LATENCY_SMOOTHING * (now - sent_at - usual)
+                rule = self._stall_rules[request.for_robots]
+                rule.usual += _LATENCY_SMOOTHING * (now - sent_at - rule.usual)
         return now
 
     def _parsed(self, download: Download, parsing: Future[Document | Failure]) -> None:

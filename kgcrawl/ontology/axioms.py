@@ -7,7 +7,7 @@ import networkx
 from rdflib import OWL, RDF, RDFS, XSD, BNode, Graph, Literal, URIRef
 from rdflib.term import Node
 
-from kgcrawl.ontology.taxonomy import property_kinds
+from kgcrawl.ontology.taxonomy import datatypes, property_kinds
 from kgcrawl.ontology.triples import (
     KG,
     RESERVED,
@@ -64,7 +64,7 @@ class Axioms:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._kinds = property_kinds(graph)
+        self._kinds, self._datatypes = property_kinds(graph), datatypes(graph)
         rule_types = [kind for kind in set(graph.objects(None, _TYPE)) if is_in(kind, SWRL)]
         self._rule_parts = set(typed(graph, *rule_types))
         heads = [triple for triple in graph if self._is_head(*triple)]
@@ -84,7 +84,7 @@ class Axioms:
         if isinstance(value, Literal) or (is_in(subject, RESERVED) and subject not in _EXTREMES):
             return False
         if predicate in _CLASS_AXIOMS:
-            return value in _EXTREMES or not is_in(value, RESERVED) or (subject, _TYPE, RDFS.Datatype) in self._graph
+            return value in _EXTREMES or not is_in(value, RESERVED) or subject in self._datatypes
         if predicate == _TYPE:
             if subject in self._kinds:  # owlready2 cannot load a property that is also an individual
                 return value in _CHARACTERISTICS
@@ -187,14 +187,13 @@ class Axioms:
 
     def _declarations(self, triples: list[Triple]) -> Iterator[Triple]:
         """The OWL API guesses wrongly at what is undeclared."""
-        datatypes = set(typed(self._graph, RDFS.Datatype))
         classes = set(typed(self._graph, OWL.Class, RDFS.Class))
         classes.update(value for _, predicate, value in triples if predicate == _TYPE)
         classes.update(term for s, predicate, value in triples if predicate in _HIERARCHY for term in (s, value))
         for iri in {iri for triple in triples for iri in named(triple)}.intersection(self.aliases):
             if iri in self._kinds:
                 yield iri, _TYPE, self._kinds[iri]
-            if iri in datatypes:
+            if iri in self._datatypes:
                 yield iri, _TYPE, RDFS.Datatype
             elif iri in classes:
                 yield iri, _TYPE, OWL.Class

@@ -129,6 +129,12 @@ def deprecated(graph: Graph) -> set[str]:
     return set(map(str, flagged))
 
 
+def datatypes(graph: Graph) -> set[Node]:
+    """Those that are declared, and those that are only defined as one."""
+    declared = typed(graph, RDFS.Datatype)
+    return {*declared, *(iri for node in declared for iri in graph.subjects(OWL.equivalentClass, node))}
+
+
 def property_kinds(graph: Graph) -> dict[Node, URIRef]:
     """Each object or datatype property with its one OWL type, even where an RDFS file or a lost import gives none."""
     kinds: dict[Node, URIRef] = dict.fromkeys(named(typed(graph, OWL.DatatypeProperty)), OWL.DatatypeProperty)
@@ -169,7 +175,7 @@ def _is_data(graph: Graph, term: Node) -> bool:
 
 def _without_built_ins(graph: Graph, terms: Iterable[Node]) -> set[str]:
     kg_types = [kind for kind in set(graph.objects(None, RDF.type)) if is_in(kind, KG)]
-    no_classes = typed(graph, RDFS.Datatype, *kg_types)
+    no_classes = [*datatypes(graph), *typed(graph, *kg_types)]
     return {str(iri) for iri in set(named(terms)).difference(no_classes) if not is_in(iri, BUILT_IN)}
 
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from kgcrawl.errors import OntologyError
 from kgcrawl.hownet.dictionary import HowNet
-from kgcrawl.ontology.hierarchy import Hierarchy
 from kgcrawl.ontology.model import Ontology
 from kgcrawl.ontology.scope import topic_concepts
 from kgcrawl.paths import cache_folder, code_digest, replacing
@@ -39,9 +38,7 @@ def topic_digest(ontology: Ontology, hownet: HowNet | None, weights: dict[str, f
 
 def _compile(ontology: Ontology, hownet: HowNet | None, weights: dict[str, float], digest: str) -> Topic:
     senses = choose_senses(ontology, hownet) if hownet else {}
-    terms = compile_terms(
-        ontology, weights, Expansion(Hierarchy(ontology), senses, weights, hownet) if hownet else None
-    )
+    terms = compile_terms(ontology, weights, Expansion(ontology.graph, senses, weights, hownet) if hownet else None)
     if not any(term.weight > 0 for term in terms.values()):
         raise OntologyError(
             f"no concept of the topic in {ontology.source} has a name; give them rdfs:label annotations"

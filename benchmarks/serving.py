@@ -59,7 +59,7 @@ def site_pages(folder: Path) -> dict[str, str]:
     """Each kind of page, at its heaviest."""
     catalog = read_catalog(folder)
     concept = max(catalog.concepts.all, key=catalog.inherited.__getitem__)
-    entries = list(catalog.by_url.values())
+    entries = sorted(catalog.ranked, key=lambda entry: entry.id)
     chosen = {"best": catalog.ranked[0], "first": entries[0], "last": entries[-1]}
     return {
         "overview": "/",

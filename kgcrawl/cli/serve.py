@@ -20,7 +20,7 @@ def serve(
     max_result: Annotated[int, typer.Option(metavar="MB", min=1, help="Stop a query whose result is larger.")] = 100,
     hownet: options.HowNetSource = None,
 ) -> None:
-    """Show a crawl in the browser, and answer SPARQL at /sparql. It is read-only, and follows a running crawl.
+    """Search, read and judge a crawl in the browser, and answer SPARQL at /sparql. It follows a running crawl.
 
     \b
     Example:

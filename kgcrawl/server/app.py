@@ -9,19 +9,22 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from kgcrawl.errors import KgcrawlError
-from kgcrawl.server import concept_views, editor, page_views, protocol
-from kgcrawl.server.limits import Busy, NotFound, status_of
-from kgcrawl.server.rendering import render
+from kgcrawl.server import protocol
+from kgcrawl.server.limits import Busy, status_of
+from kgcrawl.server.rendering import not_found, render
 from kgcrawl.server.service import Service, service_of
+from kgcrawl.server.views import concepts, editor, overview, page, search
 
 
 def application(service: Service) -> Starlette:
     routes = [
-        Route("/", page_views.overview),
-        Route("/pages", page_views.pages),
-        Route("/page", page_views.page),
-        Route("/concepts", concept_views.concepts),
-        Route("/concept", concept_views.concept),
+        Route("/", overview.overview),
+        Route("/urls", overview.urls),
+        Route("/pages", search.pages),
+        Route("/page", page.page),
+        Route("/concepts", concepts.concepts),
+        Route("/concept", concepts.concept),
+        Route("/picture", concepts.picture),
         Route("/query", editor.editor),
         Route("/download", editor.download),
         Route("/sparql", protocol.sparql, methods=["GET", "POST"]),
@@ -41,4 +44,6 @@ async def _refuse(request: Request, error: Exception) -> Response:
 
 
 async def _missing(request: Request, error: Exception) -> Response:
-    return await _refuse(request, NotFound("there is nothing at this address; the SPARQL endpoint is /sparql"))
+    return await _refuse(
+        request, not_found(request, "There is nothing at this address. The SPARQL endpoint is /sparql.")
+    )

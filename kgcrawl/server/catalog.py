@@ -1,17 +1,18 @@
-"""A crawl at one moment, held in memory so that any list or count is quick. It grows with a run, by copying."""
+"""The catalog: a crawl at one moment, held in memory so that any list or count is quick."""
 
-import json
 import sys
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
-from kgcrawl.server.concepts import Concepts, folded
+from kgcrawl.fetch.urls import host
+from kgcrawl.server.concepts import Concepts
 from kgcrawl.settings import Scoring
 from kgcrawl.store import history, listing
+from kgcrawl.store.changes import Revision, descends_from, revision_of
 from kgcrawl.store.record import Record, is_running
 from kgcrawl.store.rows import Run
 from kgcrawl.store.totals import Totals, totals
@@ -19,91 +20,140 @@ from kgcrawl.topic.model import Topic
 
 
 class Entry(NamedTuple):
+    """A page, as a list shows it."""
+
     id: int
     first_visit: int
     url: str
+    host: str
     title: str
     language: str
     reason: str | None
     relevance: float
     kept: bool
-    concepts: tuple[str, ...]
-    key: str  # what a search looks through
+    about: tuple[str, ...]
+    named: tuple[str, ...]  # every concept that it names, best first
 
 
 @dataclass(frozen=True)
 class Catalog:
-    basis: tuple[str, int]  # the crawl and the number of its scoring
+    """The pages and counts of a crawl. It never changes; `read_catalog` makes the next one from it."""
+
     concepts: Concepts
     strategy: str
-    budget: int | None
-    last_visit: int = 0
-    last_run: Run | None = None
+    budget: int | None = None
+    revision: Revision | None = None  # None until pages have been read
+    lineage: int = 0  # grows when the topic, or the record itself, is replaced
+    runs: list[Run] = field(default_factory=list)
     running: bool = False
     totals: Totals = field(default_factory=lambda: Totals(0, 0, 0, {}))
+    marks: dict[str, bool] = field(default_factory=dict)  # by URL, the newest first
     first_visits: list[int] = field(default_factory=list)
-    by_url: dict[str, Entry] = field(default_factory=dict)  # in the order fetched
+    by_url: dict[str, Entry] = field(default_factory=dict)
     ranked: list[Entry] = field(default_factory=list)  # the most relevant first
-    languages: Counter[str] = field(default_factory=Counter)
-    direct: Counter[str] = field(default_factory=Counter)  # kept pages about each concept
-    inherited: Counter[str] = field(default_factory=Counter)  # about it or any below it
+    direct: Counter[str] = field(default_factory=Counter)  # the kept pages that name each concept
+    inherited: Counter[str] = field(default_factory=Counter)  # that name it, or any below it
 
     @property
+    def scoring(self) -> int:
+        return self.revision.scoring if self.revision else 0
+
+    @cached_property
+    def kept(self) -> list[Entry]:
+        return [entry for entry in self.ranked if entry.kept]
+
+    @cached_property
+    def languages(self) -> Counter[str]:
+        return Counter(entry.language for entry in self.ranked if entry.language)
+
+    @cached_property
+    def hosts(self) -> Counter[str]:
+        return Counter(entry.host for entry in self.ranked)
+
+    @cached_property
     def gaps(self) -> list[str]:
         return [iri for iri in self.concepts.topic.weights if not self.inherited[iri]]
 
-    def about(self, concepts: Iterable[str]) -> list[Entry]:
+    def naming(self, concepts: Iterable[str]) -> list[Entry]:
+        """The kept pages that name any of the concepts. Those that are about one come first."""
         wanted = set(concepts)
-        return [entry for entry in self.ranked if entry.kept and not wanted.isdisjoint(entry.concepts)]
-
-
-def matching(entries: list[Entry], search: str) -> list[Entry]:
-    for word in sorted(set(folded(search).split()), key=len, reverse=True):  # a long word leaves few to go through
-        entries = [entry for entry in entries if word in entry.key]
-    return entries
+        entries = [entry for entry in self.kept if not wanted.isdisjoint(entry.named)]
+        return sorted(entries, key=lambda entry: wanted.isdisjoint(entry.about))
 
 
 def read_catalog(folder: Path, old: Catalog | None = None) -> Catalog:
+    """The crawl as it is now. Only the pages that are new or have changed since `old` are read."""
     with Record(folder) as record, record.transaction():
-        number, last_visit = record.version()
-        last_run = next(reversed(record.runs()), None)
-        running = last_run is not None and last_run.ended is None and is_running(folder)
-        if old is None or old.basis != (record.crawl_id, number):
-            old = _empty(record)
-        elif old.last_visit == last_visit and not running and not old.running:
-            return old
-        grown = _grown(old, record) if last_visit > old.last_visit else old
-        return replace(grown, last_visit=last_visit, last_run=last_run, running=running, totals=totals(record))
+        revision, runs = revision_of(record), record.runs()
+        running = bool(runs) and runs[-1].ended is None and is_running(folder)
+        if old and (old.revision, old.runs) == (revision, runs):
+            return old if old.running == running else replace(old, running=running)
+        old = _starting_point(old, record, revision)
+        settings = history.last_settings(record)
+        return replace(
+            _with_new_pages(old, record),
+            budget=settings.max_pages if settings else None,
+            revision=revision,
+            runs=runs,
+            running=running,
+            totals=totals(record),
+            marks=listing.marks(record),
+        )
 
 
-def _empty(record: Record) -> Catalog:
-    stored, settings = record.scoring(), history.last_settings(record)
-    concepts, strategy = Concepts(Topic.from_json(stored.topic)), Scoring.from_json(stored.settings).strategy
-    return Catalog((record.crawl_id, stored.number), concepts, strategy, settings.max_pages if settings else None)
+def _starting_point(old: Catalog | None, record: Record, revision: Revision) -> Catalog:
+    """The old catalog if it can be brought up to date, and otherwise an empty one."""
+    earlier = old.revision if old and old.revision and descends_from(record, old.revision) else None
+    if old and earlier and earlier.scoring == revision.scoring:
+        return old
+    stored = record.scoring()
+    topic, strategy = Topic.from_json(stored.topic), Scoring.from_json(stored.settings).strategy
+    if old and earlier and old.concepts.topic == topic:
+        return replace(old, strategy=strategy)
+    return Catalog(Concepts(topic), strategy, lineage=old.lineage + 1 if old else 0)
 
 
-def _grown(old: Catalog, record: Record) -> Catalog:
-    new = list(map(_entry, listing.listed_pages(record, old.last_visit)))
+def _with_new_pages(old: Catalog, record: Record) -> Catalog:
+    rows, outdated_urls = listing.listed_pages(record, old.revision)
+    new, by_url = list(map(_entry, rows)), old.by_url.copy()
+    outdated = [by_url.pop(url) for url in outdated_urls if url in by_url]
+    by_url.update((entry.url, entry) for entry in new)
+    unchanged = [entry for entry in old.ranked if entry.url not in outdated_urls]
+
+    # Most pages that are judged again stay as they were, and need not be counted again.
+    change = Counter(entry.named for entry in new if entry.kept)
+    change.subtract(entry.named for entry in outdated if entry.kept)
     direct, inherited = old.direct.copy(), old.inherited.copy()
-    for entry in new:
-        if entry.kept:
-            direct.update(entry.concepts)
-            inherited.update(frozenset().union(*map(old.concepts.with_ancestors, entry.concepts)))
+    for named, pages in change.items():
+        if pages:
+            direct.update(dict.fromkeys(named, pages))
+            inherited.update(dict.fromkeys(old.concepts.with_ancestors(named), pages))
     return replace(
         old,
-        first_visits=old.first_visits + listing.first_visits(record, old.last_visit),
-        by_url=old.by_url | {entry.url: entry for entry in new},
-        ranked=sorted(old.ranked + new, key=lambda entry: -entry.relevance),
-        languages=old.languages + Counter(entry.language for entry in new),
-        direct=direct,
-        inherited=inherited,
+        first_visits=old.first_visits + listing.first_visits(record, old.revision.visit if old.revision else 0),
+        by_url=by_url,
+        ranked=sorted(unchanged + new, key=lambda entry: (-entry.relevance, entry.id)),
+        direct=+direct,
+        inherited=+inherited,
     )
 
 
 def _entry(row: Any) -> Entry:
-    visit, first_visit, url, title, language, reason, relevance, kept, description, mentioned = row
-    mentions = json.loads(mentioned)
-    concepts = tuple(sys.intern(concept) for concept, _, _ in mentions)
-    terms = {term for _, _, counts in mentions for term, _ in counts}
-    key = folded(" ".join({title, url, unquote(url), description, *terms}))
-    return Entry(visit, first_visit, url, title, language, reason, relevance, bool(kept), concepts, key)
+    visit, first_visit, url, title, language, reason, relevance, kept, about, named = row
+    return Entry(
+        id=visit,
+        first_visit=first_visit,
+        url=url,
+        host=sys.intern(host(url)),
+        title=title,
+        language=sys.intern(language),
+        reason=reason,
+        relevance=relevance,
+        kept=bool(kept),
+        about=_iris(about) if kept else (),
+        named=_iris(named),
+    )
+
+
+def _iris(lines: str | None) -> tuple[str, ...]:
+    return tuple(map(sys.intern, lines.split("\n"))) if lines else ()

@@ -1,96 +1,155 @@
-"""Keep up with a crawl in the background, so that no request waits while its graph or its catalog is made."""
+"""Keep up with a crawl in the background, so that no request waits while something is derived from it."""
 
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 from kgcrawl.errors import KgcrawlError
-from kgcrawl.server.accounts import Account, Accountant
+from kgcrawl.processes.pool import WorkerDied, WorkerPool, WorkersUnavailable
+from kgcrawl.rdf.parts import ALL, CORE, Part
+from kgcrawl.server import explain_worker
 from kgcrawl.server.catalog import read_catalog
-from kgcrawl.server.keeper import GraphKeeper
-from kgcrawl.server.limits import Busy
-from kgcrawl.server.process import Worker, WorkerEnded
+from kgcrawl.server.graph_worker import PartsMissing, Source, update_and_pin
+from kgcrawl.server.limits import Busy, Failed
+from kgcrawl.store.search import update_index
 
+Answer = TypeVar("Answer")
+
+PATIENCE_SECONDS = 0.6  # for which a view waits for slow work, before it says that this goes on
 _LEAST_PAUSE, _LONGEST_PAUSE = 1.0, 3.0  # between updates; within these, as long as the last one took
-_ACCOUNT_SECONDS = 3.0
+_MOST_UNCOLLECTED = 32
+_SMALL_CRAWL = 500  # pages. Its whole graph is made at once; of a larger one, each part when a query first reads it
 
 
 class FollowedCrawl:
+    """A crawl's folder, with its catalog, graph, search index and explainer kept current."""
+
     def __init__(self, folder: Path, hownet: str | None, tell: Callable[[str], None]) -> None:
-        self.folder = folder.resolve()
+        self.folder, self.hownet = folder.resolve(), hownet
         self.catalog = read_catalog(folder)
         self._tell, self._told = tell, deque[str](maxlen=4)
-        self._make_accountant = partial(Accountant, self.folder, hownet)
-        self._snapshot: Path | None = None
-        self._graph_problem = "the graph is still being built; try again later"
-        self._graph_tried = asyncio.Event()
+        self._source: Source | None = None
+        self._wanted_parts = frozenset(ALL if len(self.catalog.ranked) <= _SMALL_CRAWL else CORE)
+        self._graph_problem = ""
+        self._graph_tried, self._index_tried = asyncio.Event(), asyncio.Event()
+        self._parts_wanted = asyncio.Event()
+        self._catalog_lock = asyncio.Lock()
+        self._uncollected: dict[Hashable, asyncio.Future[Any]] = {}
 
     def start(self) -> None:
-        self._keeper, self._accountant = Worker(GraphKeeper), self._new_accountant()
-        self._tasks = [asyncio.create_task(self._repeat(step)) for step in (self._update_graph, self._update_catalog)]
+        self._graph_updater, self._index_updater = WorkerPool(), WorkerPool()
+        self._explainer = self._new_explainer()
+        self._tasks = [
+            asyncio.create_task(self._repeat(self._update_graph, woken_by=self._parts_wanted)),
+            asyncio.create_task(self._repeat(self._update_index)),
+            asyncio.create_task(self._repeat(self.update_catalog)),
+        ]
 
     def stop(self) -> None:
         for task in self._tasks:
             task.cancel()
-        self._keeper.stop()
-        self._accountant.stop()
+        for worker in (self._graph_updater, self._index_updater, self._explainer):
+            worker.close()
+        self._graph_problem = "the server is stopping"
         self._graph_tried.set()
 
-    async def snapshot(self, seconds: float) -> Path:
-        """The newest whole graph. Only the first is waited for."""
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._graph_tried.wait(), seconds)
-        if self._snapshot is None:
-            raise Busy(self._graph_problem)
-        return self._snapshot
+    async def graph(self, parts: frozenset[Part], seconds: float) -> Source:
+        """The newest snapshot with these parts. It waits only for those that have never been made."""
+        if not parts <= self._wanted_parts:
+            self._wanted_parts |= parts
+            self._parts_wanted.set()
+        try:
+            async with asyncio.timeout(seconds):
+                while self._source is None or not parts <= self._source.parts:
+                    await self._graph_tried.wait()
+                    if self._graph_problem:
+                        raise Busy(self._graph_problem)
+        except TimeoutError:
+            raise PartsMissing(parts) from None
+        return self._source
 
-    async def account(self, url: str, start: int) -> Account | None:
-        """None if it takes long. The work goes on, so that asking again is quick."""
-        if not self._accountant.is_alive:
-            self._replace_accountant()
-        entry = self.catalog.by_url.get(url)
-        with suppress(TimeoutError, WorkerEnded):  # it is replaced when the scoring changes
-            asked = self._accountant.call(Accountant.account, url, entry.id if entry else None, start)
-            return await asyncio.wait_for(asked, _ACCOUNT_SECONDS)
-        return None
+    async def is_searchable(self) -> bool:
+        """False while the search index is first brought up to date."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._index_tried.wait(), PATIENCE_SECONDS)
+        return self._index_tried.is_set()
+
+    async def ask_explainer(self, function: Callable[..., Answer], *arguments: Hashable) -> Answer | None:
+        """Call a function of `explain_worker`. None if it is slow: the work goes on, and asking again collects it."""
+        key = (function, arguments, self.catalog.scoring)
+        answer = self._uncollected.get(key)
+        if answer is None or answer.cancelled():
+            answer = asyncio.wrap_future(self._explainer.submit(function, self.folder, self.hownet, *arguments))
+            answer.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio would log it
+            self._uncollected = dict([*self._uncollected.items(), (key, answer)][-_MOST_UNCOLLECTED:])
+        await asyncio.wait([answer], timeout=PATIENCE_SECONDS)
+        if not answer.done() or answer.cancelled():
+            return None
+        self._uncollected.pop(key, None)
+        return await outcome_of(answer)
+
+    async def update_catalog(self) -> None:
+        async with self._catalog_lock:
+            old, self.catalog = self.catalog, await asyncio.to_thread(read_catalog, self.folder, self.catalog)
+        if old.lineage != self.catalog.lineage:  # its connection may be to a record that has been deleted
+            self._explainer.close()
+            self._explainer = self._new_explainer()
+        elif old.scoring != self.catalog.scoring:
+            self._explainer.submit(explain_worker.prepare, self.folder, self.hownet)
 
     async def _update_graph(self) -> None:
         try:
-            if not self._keeper.is_alive:
-                self._keeper.stop()
-                self._keeper = Worker(GraphKeeper)
-            self._snapshot = await self._keeper.call(GraphKeeper.update, self.folder)
+            self._source = await run_in(self._graph_updater, update_and_pin, self.folder, self._wanted_parts)
+            self._graph_problem = ""
         except KgcrawlError as error:
             self._graph_problem = str(error)
             raise
         finally:
-            self._graph_tried.set()
+            self._graph_tried.set()  # this wakes those who wait now
+            self._graph_tried.clear()
 
-    async def _update_catalog(self) -> None:
-        old, self.catalog = self.catalog, await asyncio.to_thread(read_catalog, self.folder, self.catalog)
-        if old.basis != self.catalog.basis:
-            self._replace_accountant()
+    async def _update_index(self) -> None:
+        try:
+            await run_in(self._index_updater, update_index, self.folder)
+        finally:
+            self._index_tried.set()
 
-    def _replace_accountant(self) -> None:
-        self._accountant.stop()
-        self._accountant = self._new_accountant()
-
-    def _new_accountant(self) -> Worker[Accountant]:
-        worker = Worker(self._make_accountant)
-        worker.call(Accountant.prepare).add_done_callback(lambda done: done.cancelled() or done.exception())
+    def _new_explainer(self) -> WorkerPool:
+        worker = WorkerPool()
+        worker.submit(explain_worker.prepare, self.folder, self.hownet)
         return worker
 
-    async def _repeat(self, step: Callable[[], Awaitable[None]]) -> None:
+    async def _repeat(self, step: Callable[[], Awaitable[None]], woken_by: asyncio.Event | None = None) -> None:
+        woken_by = woken_by or asyncio.Event()
         while True:
             started = time.monotonic()
+            woken_by.clear()
             try:
                 await step()
             except (KgcrawlError, OSError) as error:
                 if str(error) not in self._told:
                     self._told.append(str(error))
                     self._tell(f"Cannot follow the crawl for now: {error}")
-            await asyncio.sleep(min(max(_LEAST_PAUSE, time.monotonic() - started), _LONGEST_PAUSE))
+            pause = min(max(_LEAST_PAUSE, time.monotonic() - started), _LONGEST_PAUSE)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(woken_by.wait(), pause)
+
+
+async def run_in(worker: WorkerPool, function: Callable[..., Answer], *arguments: object) -> Answer:
+    return await outcome_of(asyncio.wrap_future(worker.submit(function, *arguments)))
+
+
+async def outcome_of(answer: Awaitable[Answer]) -> Answer:
+    """A worker's answer. Whatever goes wrong there is a KgcrawlError here."""
+    try:
+        return await answer
+    except KgcrawlError:
+        raise
+    except (WorkerDied, WorkersUnavailable) as error:
+        raise Failed(f"a worker process was lost ({error}); try again") from None
+    except Exception as error:
+        raise Failed(f"a worker process failed with {type(error).__name__}: {error}") from error

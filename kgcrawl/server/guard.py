@@ -1,13 +1,17 @@
 """Decide who may ask: a request must name this server, and must not be the doing of another site's page."""
 
+import secrets
 from collections.abc import Collection
 from contextlib import suppress
-from ipaddress import ip_address
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from kgcrawl.fetch.addresses import is_ip_address, is_loopback
+from kgcrawl.server.limits import Forbidden
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -21,11 +25,12 @@ _HEADERS = {
     "X-DNS-Prefetch-Control": "off",  # or merely showing a link would tell its host
     "Cache-Control": "no-cache",
 }
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via")
 OTHER_SITE = "a page of another site may not ask this; open the address yourself, or use a SPARQL client"
 
 
 class Guard:
-    """A server that is not `public` answers only under the names of loopback, and `names`."""
+    """Middleware that refuses other sites. Unless `public`, it answers only under loopback's names and `names`."""
 
     def __init__(self, app: ASGIApp, names: Collection[str], public: bool) -> None:
         self._app, self._public = app, public
@@ -43,11 +48,32 @@ class Guard:
     def _objection(self, method: str, headers: Headers) -> str | None:
         name = _host_name(headers.get("host", ""))
         # Another site can point its own name at this machine, but it cannot be called by a bare address.
-        if not (is_loopback(name) or name in self._names or (self._public and _is_address(name))):
+        if not (is_loopback(name) or name in self._names or (self._public and is_ip_address(name))):
             return "this server does not go by the name in the Host header; use its address, or give --allow-host"
         if _is_marked_foreign(headers) and not _is_followed_link(method, headers):
             return OTHER_SITE
         return None
+
+
+@dataclass(frozen=True)
+class MarkPermit:
+    """The right to change a crawl, which only this server's own pages have, and only on this machine."""
+
+    public: bool  # the server listens beyond loopback
+    token: str = field(default_factory=secrets.token_urlsafe)  # our forms carry it, and no other site can read them
+
+    def is_open_to(self, headers: Headers) -> bool:
+        is_proxied = any(name in headers for name in _PROXY_HEADERS)
+        return not (self.public or is_proxied) and is_loopback(_host_name(headers.get("host", "")))
+
+    def check(self, headers: Headers, token: str) -> None:
+        if not self.is_open_to(headers):
+            raise Forbidden("this server can be reached from other machines, so it takes no marks; use `kgcrawl mark`")
+        is_ours = _is_own(headers.get("origin", ""), headers) and secrets.compare_digest(
+            token.encode(), self.token.encode()
+        )
+        if not is_ours:
+            raise Forbidden("only this server's own pages can send a mark; load the page again, or use `kgcrawl mark`")
 
 
 def may_be_foreign(headers: Headers) -> bool:
@@ -58,10 +84,6 @@ def may_be_foreign(headers: Headers) -> bool:
     is_unmarked = "sec-fetch-site" not in headers and not is_loopback(_host_name(headers.get("host", "")))
     is_browser = headers.get("user-agent", "").startswith("Mozilla/")
     return is_unmarked and is_browser and not _is_own(headers.get("referer", ""), headers)
-
-
-def is_loopback(name: str) -> bool:
-    return name == "localhost" or (_is_address(name) and ip_address(name).is_loopback)
 
 
 def _is_marked_foreign(headers: Headers) -> bool:
@@ -86,10 +108,3 @@ def _host_name(host: str) -> str:
         if parts.netloc == host and "@" not in host and parts.port != 0:
             return (parts.hostname or "").rstrip(".")
     return ""
-
-
-def _is_address(name: str) -> bool:
-    try:
-        return ip_address(name) is not None
-    except ValueError:
-        return False

@@ -22,9 +22,15 @@ class QueryLimits:
         if not 0 < self.seconds < float("inf"):
             raise SettingsError("--timeout takes a number of seconds above 0")
 
+    def out_of_memory(self) -> "Stopped":
+        size = f"{self.memory_bytes // MEGABYTE:,} MB"
+        return Stopped(
+            f"the query was stopped, as it needs more than {size} of memory; narrow it, or use `kgcrawl query`"
+        )
+
 
 class Refusal(KgcrawlError):
-    """A request gets no result. Each kind has its HTTP status."""
+    """The reason why a request gets no result. Each kind has its HTTP status."""
 
     status = 400
 

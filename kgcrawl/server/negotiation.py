@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from kgcrawl.server.answers import Formats
+from kgcrawl.server.graph_worker import Formats
 
 # Each format's media types, the standard one first. The first format is the default.
 SOLUTION_TYPES = {

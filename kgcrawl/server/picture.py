@@ -1,97 +1,109 @@
-"""Lay out a concept's part of the concept graph in columns: what is below it, itself, and what it leads up to."""
+"""The part of the concept graph that a picture shows. The browser lays it out."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, product
-from typing import Any, NamedTuple
+from itertools import chain, zip_longest
+from typing import NamedTuple
 
-from rich.cells import cell_len, set_cell_size
-
+from kgcrawl.ontology.concept_graph import EQUIVALENT, RELATED, SEMEME, SENSE
 from kgcrawl.server.concepts import Concepts
 
-BOX_WIDTH, BOX_HEIGHT = 164, 30
-_COLUMN, _ROW = 216, 40
-_MOST_IN_COLUMN = 9
-_STEPS_UP = 3  # far enough for a sense, its sememes and their hypernyms
-_LABEL_CELLS = 22
+MOST_NODES = 300
+_AT_FIRST = 12  # neighbours of the centre
+_IN_ONE_STEP = 8  # neighbours that opening a node adds
+
+Rank = Callable[[Iterable[str]], list[str]]
 
 
-class Box(NamedTuple):
-    node: str
-    kind: str  # "concept", "sense" or "sememe"
+class Node(NamedTuple):
+    id: str
+    kind: str
     label: str
-    short_label: str
-    x: int
-    y: int
+    hidden: int  # how many of its neighbours it is not yet joined to
 
 
-class Arrow(NamedTuple):
-    start: Box
-    end: Box
+class Edge(NamedTuple):
+    start: int  # places in the list of nodes
+    end: int
     relation: str
+    label: str  # of the property, for a relation that the ontology defines
     inferred: bool
 
 
 @dataclass(frozen=True)
 class Picture:
-    boxes: list[Box]
-    arrows: list[Arrow]
-    width: int
-    height: int
-    left_out: int
-    box_size: tuple[int, int] = (BOX_WIDTH, BOX_HEIGHT)
+    nodes: list[Node]  # the centre first
+    edges: list[Edge]
+    opened: list[int]
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.nodes) >= MOST_NODES
 
 
-def picture_of(iri: str, concepts: Concepts, language: str, rank: Callable[[Iterable[str]], list[str]]) -> Picture:
-    """`rank` puts first the subclasses that matter most."""
-    columns, left_out = _columns(iri, concepts, rank)
-    rows = max(map(len, columns))
+def picture_of(centre: str, opened: Sequence[int], concepts: Concepts, language: str, rank: Rank) -> Picture:
+    """The centre with its neighbours and sememes. Each of `opened` is the place of a node whose neighbours are added.
 
-    def box(node: str, x: int, y: int) -> Box:
-        label = _label(node, iri, concepts, language)
-        short = label if cell_len(label) <= _LABEL_CELLS else set_cell_size(label, _LABEL_CELLS - 1).rstrip() + "…"
-        return Box(node, concepts.graph.nodes[node]["kind"], label, short, x, y)
+    `rank` puts first the concepts that matter most.
+    """
+    network = concepts.graph.network
+    shown = [centre]
+    joined: dict[str, set[str]] = defaultdict(set)  # the neighbours to which a line is drawn from each node
 
-    placed = [
-        [box(node, across * _COLUMN, (2 * down + rows - len(column)) * _ROW // 2) for down, node in enumerate(column)]
-        for across, column in enumerate(columns)
+    def open_outwards(node: str, neighbours: Iterable[str], most: int | None) -> None:
+        for other in [other for other in neighbours if other not in joined[node]][:most]:
+            if other not in joined:
+                shown.append(other)
+            joined[node].add(other)
+            joined[other].add(node)
+
+    open_outwards(centre, _neighbours(centre, concepts, rank), _AT_FIRST)
+    for sense in [node for node in shown if network.nodes[node]["kind"] == SENSE]:
+        open_outwards(sense, network.successors(sense), None)
+    for place in opened:
+        if place < len(shown) < MOST_NODES:
+            open_outwards(shown[place], _neighbours(shown[place], concepts, rank), _IN_ONE_STEP)
+    places = {node: place for place, node in enumerate(shown)}
+    nodes = [
+        Node(
+            id=node,
+            kind=network.nodes[node]["kind"],
+            label=_label(node, centre, concepts, language),
+            hidden=len({*network.succ[node], *network.pred[node]} - {node, *joined[node]}),
+        )
+        for node in shown
     ]
-    arrows = [
-        Arrow(start, end, edge["relation"], edge.get("inferred", False))
-        for left, right in pairwise(placed)
-        for start, end in product(left, right)
-        if (edge := _edge(concepts, start.node, end.node))
-    ]
-    size = (len(columns) - 1) * _COLUMN + BOX_WIDTH, (rows - 1) * _ROW + BOX_HEIGHT
-    return Picture([box for column in placed for box in column], arrows, *size, left_out)
+    return Picture(nodes, _edges(places, joined, concepts), list(opened))
 
 
-def _columns(iri: str, concepts: Concepts, rank: Callable[[Iterable[str]], list[str]]) -> tuple[list[list[str]], int]:
-    graph, above = concepts.graph, concepts.hierarchy.parents(iri)
-    below = rank(set(concepts.children(iri)).intersection(concepts.hierarchy.children(iri)))
-    columns, seen = [below, [iri]], {iri, *below}
-    for step in range(_STEPS_UP):
-        column = [
-            target
-            for node in columns[-1][:_MOST_IN_COLUMN]
-            for target in (*(above if node == iri else ()), *graph.successors(node))
-            if target not in seen and not (step and graph.nodes[target]["kind"] == "sense")
-        ]
-        columns.append(list(dict.fromkeys(column)))
-        seen.update(column)
-    left_out = sum(len(column[_MOST_IN_COLUMN:]) for column in columns)
-    return [column[:_MOST_IN_COLUMN] for column in columns if column], left_out
+def _neighbours(node: str, concepts: Concepts, rank: Rank) -> list[str]:
+    """What it leads up to comes first. The other kinds of neighbour take turns, so that a few of each are drawn."""
+    network = concepts.graph.network
+    upwards = [other for _, other, relation in network.out_edges([node], data="relation") if relation != RELATED]
+    others: dict[str, list[str]] = {}
+    for start, end, relation in chain(
+        *(edges([node], data="relation") for edges in (network.in_edges, network.out_edges))
+    ):
+        others.setdefault(relation, []).append(end if start == node else start)
+    in_turn = chain.from_iterable(zip_longest(*map(rank, others.values())))
+    return [other for other in dict.fromkeys(chain(upwards, in_turn)) if other not in (None, node)]
 
 
-def _edge(concepts: Concepts, start: str, end: str) -> dict[str, Any] | None:
-    """An equivalence may be stated in either direction."""
-    back = concepts.graph.get_edge_data(end, start)
-    edge: dict[str, Any] | None = concepts.graph.get_edge_data(start, end)
-    return edge or (back if back and back["relation"] == "equivalentClass" else None)
+def _edges(places: dict[str, int], joined: dict[str, set[str]], concepts: Concepts) -> list[Edge]:
+    edges = []
+    for start, end, edge in concepts.graph.network.out_edges(places, data=True):
+        relation = edge["relation"]
+        if end not in joined[start] or (relation == EQUIVALENT and places[start] > places[end]):
+            continue  # the graph has an equivalence in both directions, and one line shows it
+        label = concepts.topic.ontology.label(edge["property"]) if relation == RELATED else ""
+        edges.append(Edge(places[start], places[end], relation, label, edge.get("inferred", False)))
+    return list(dict.fromkeys(edges))
 
 
 def _label(node: str, centre: str, concepts: Concepts, language: str) -> str:
-    if node in concepts.all:
+    attributes = concepts.graph.network.nodes[node]
+    if attributes["kind"] not in (SENSE, SEMEME):
         return concepts.name(node, language).text
     senses = [sense for sense in concepts.topic.senses.get(centre, ()) if sense.definition == node]
-    return min(senses, key=lambda sense: sense.language != language).word if senses else node
+    return min(senses, key=lambda sense: sense.language != language).word if senses else str(attributes["label"])

@@ -7,8 +7,8 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from kgcrawl.rdf.results import GRAPH_FORMATS, SOLUTION_FORMATS
-from kgcrawl.rdf.turtle import iri
-from kgcrawl.server.answers import Question
+from kgcrawl.rdf.terms import iri
+from kgcrawl.server.graph_worker import Query
 from kgcrawl.server.limits import MEGABYTE, Forbidden, Refusal, RequestTooLarge, UnsupportedBody
 from kgcrawl.server.negotiation import content_type, formats_for, preferences
 from kgcrawl.server.service import service_of
@@ -20,7 +20,7 @@ _MOST_PARAMETERS = 100
 
 async def sparql(request: Request) -> Response:
     try:
-        parameters = await _parameters(request)
+        parameters = await read_parameters(request)
     except UnicodeDecodeError:
         raise Refusal("the request is not UTF-8; encode the query as UTF-8") from None
     if "update" in parameters:
@@ -32,10 +32,11 @@ async def sparql(request: Request) -> Response:
     if any(parameters.get("default-graph-uri", []) + parameters.get("named-graph-uri", [])):
         raise Refusal("a crawl has only its default graph; leave out default-graph-uri and named-graph-uri")
     formats = formats_for(_accepted(request), parameters.get("format", [""])[0])
-    return await service_of(request).document(request, Question(parameters["query"][0].lstrip("\ufeff")), formats)
+    return await service_of(request).document(request, Query(parameters["query"][0].lstrip("\ufeff")), formats)
 
 
-async def _parameters(request: Request) -> dict[str, list[str]]:
+async def read_parameters(request: Request) -> dict[str, list[str]]:
+    """Those of the address, and of a posted form or query."""
     encoded, most = request.scope["query_string"], service_of(request).limits.request_bytes
     _check_size(len(encoded), most)
     if request.method != "POST":
@@ -79,7 +80,7 @@ def _description(request: Request) -> Response:
         return RedirectResponse("/query", 303, {"Vary": "Accept"})
     format = formats_for(_accepted(request)).graph or "turtle"
     offered = [kind.iri for kind in SOLUTION_FORMATS.values()] + [kind.iri for kind in GRAPH_FORMATS.values()]
-    results = ", ".join(map(iri, offered))
+    results = ", ".join(str(iri(kind)) for kind in offered)
     turtle = f"""
         @prefix sd: <{_SD}> .
         [] a sd:Service ; sd:endpoint {iri(str(request.url.replace(query="")))} ;

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import PurePath
 from typing import Any
@@ -13,9 +13,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from kgcrawl.crawl.outcome import Outcome
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.server.catalog import Catalog
+from kgcrawl.server.limits import NotFound
 from kgcrawl.server.negotiation import language_for
 from kgcrawl.server.service import service_of
 from kgcrawl.server.wording import LANGUAGES, Wording
@@ -24,10 +24,12 @@ from kgcrawl.text.words import chinese_share
 _COOKIE = "kgcrawl-language"
 _YEAR = 365 * 24 * 3600
 _ROWS = 50
+_LONGEST_NUMBER = 9  # digits
+_CHINESE_SHARE = 0.3  # of a text that is marked as Chinese, so that it gets a Chinese font
 
 
 @dataclass(frozen=True)
-class Slice:
+class Screen:
     """One screen of a long list."""
 
     number: int  # from 1
@@ -39,15 +41,31 @@ class Slice:
     def count(self) -> int:
         return max(1, math.ceil(self.total / self.size))
 
+    @property
+    def rows(self) -> range:
+        return range((self.number - 1) * self.size, self.number * self.size)
 
-def slice_number(request: Request) -> int:
-    text = request.query_params.get("p", "")
-    return max(1, int(text)) if text.isdecimal() and len(text) < 10 else 1
+
+def number_in(text: str | None) -> int | None:
+    return int(text) if text and text.isdecimal() and len(text) <= _LONGEST_NUMBER else None
 
 
-def slice_of(items: Sequence[Any], request: Request, size: int = _ROWS) -> Slice:
-    number = min(slice_number(request), Slice(1, len(items), size).count)
-    return Slice(number, len(items), size, items[(number - 1) * size : number * size])
+def screen_number(request: Request) -> int:
+    return number_in(request.query_params.get("p")) or 1
+
+
+def screen_for(total: int, request: Request, size: int = _ROWS) -> Screen:
+    """The screen that is asked for, or the last if there are fewer. It has no items yet."""
+    return Screen(min(screen_number(request), Screen(1, total, size).count), total, size)
+
+
+def screen_of(items: Sequence[Any], request: Request, size: int = _ROWS) -> Screen:
+    screen = screen_for(len(items), request, size)
+    return replace(screen, items=items[screen.rows.start : screen.rows.stop])
+
+
+def not_found(request: Request, sentence: str, **slots: object) -> NotFound:
+    return NotFound(Wording(language_of(request))(sentence, **slots))
 
 
 def language_of(request: Request) -> str:
@@ -58,14 +76,16 @@ def language_of(request: Request) -> str:
 
 def render(request: Request, template: str, catalog: Catalog, status: int = 200, **values: object) -> HTMLResponse:
     language, parameters = language_of(request), dict(request.query_params)
-    asked = parameters.pop("lang", None)
+    asked, service = parameters.pop("lang", None), service_of(request)
     html = (
         _templates()
         .get_template(template)
         .render(
             t=Wording(language),
             catalog=catalog,
-            crawl_name=service_of(request).crawl.folder.name,
+            crawl_name=service.crawl.folder.name,
+            mark_token=service.permit.token if service.permit.is_open_to(request.headers) else None,
+            here=address(request.url.path, **parameters),
             parameters=parameters,
             varied=lambda path="", **changes: address(path, **(parameters | changes)),
             **values,
@@ -92,7 +112,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.globals.update(address=address, Reason=Reason, Outcome=Outcome)
+    templates.globals.update(address=address, Reason=Reason)
     templates.filters.update(
         number="{:,}".format,
         score="{:.2f}".format,
@@ -100,7 +120,7 @@ def _templates() -> Environment:
         percent="{:.0%}".format,
         file_name=lambda path: PurePath(path).name,
         moment=lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds)),
-        language=lambda text: "zh" if chinese_share(text) > 0.3 else "en" if text.isascii() else "",
+        language=lambda text: "zh" if chinese_share(text) > _CHINESE_SHARE else "en" if text.isascii() else "",
     )
     templates.tests["web_address"] = lambda url: url.startswith(("http://", "https://"))
     return templates

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 import uvicorn
 
 from kgcrawl.errors import SettingsError
+from kgcrawl.fetch.addresses import is_loopback
 from kgcrawl.server.app import application
 from kgcrawl.server.following import FollowedCrawl
-from kgcrawl.server.guard import Guard, is_loopback
+from kgcrawl.server.guard import Guard, MarkPermit
 from kgcrawl.server.limits import QueryLimits
-from kgcrawl.server.pool import QueryPool
+from kgcrawl.server.query_pool import QueryPool
 from kgcrawl.server.service import Service
 
 _CLOSING_SECONDS = 2
@@ -23,6 +24,8 @@ _CLOSING_SECONDS = 2
 
 @dataclass(frozen=True)
 class Listener:
+    """A bound socket."""
+
     socket: socket.socket
     names: tuple[str, ...]  # by which clients may call it, besides its address
 
@@ -58,7 +61,7 @@ def serve(crawl: FollowedCrawl, listener: Listener, limits: QueryLimits, ready: 
 
 async def _serve(crawl: FollowedCrawl, listener: Listener, limits: QueryLimits, ready: Callable[[], None]) -> None:
     crawl.start()
-    service = Service(crawl, QueryPool(limits), limits)
+    service = Service(crawl, QueryPool(limits), limits, MarkPermit(listener.is_public))
     config = uvicorn.Config(
         Guard(application(service), listener.names, listener.is_public),
         http="h11",

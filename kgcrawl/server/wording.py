@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from kgcrawl.crawl.outcome import Outcome
+
 LANGUAGES = ("en", "zh")
 _SLOT = re.compile(r"\\\{(\w+)\\\}")  # as `re.escape` leaves it
 
@@ -17,7 +19,7 @@ def chinese() -> dict[str, dict[str, str]]:
 
 @dataclass(frozen=True)
 class Wording:
-    """Whatever has no translation stays in English."""
+    """The texts of one language. Whatever has no translation stays in English."""
 
     language: str
 
@@ -26,6 +28,11 @@ class Wording:
 
     def named(self, table: str, name: str, english: str) -> str:
         return chinese()[table].get(name, english) if self.language == "zh" else english
+
+    def outcome(self, name: str | None) -> str:
+        """Why a run stopped. One that recorded no outcome was cut off."""
+        outcome = Outcome(name or Outcome.CUT_OFF)
+        return self.named("outcomes", outcome, outcome.description)
 
     def finished(self, text: str) -> str:
         """Translate sentences from other parts of kgcrawl, whose slots have been filled in."""

@@ -3,12 +3,13 @@
 import signal
 import subprocess
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import psutil
 import requests
 from selectolax.lexbor import LexborHTMLParser
 
+from tests.parse.processes import workers_of
 from tests.support.command import command_line
 
 RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
@@ -19,13 +20,17 @@ COUNT_PAGES = "SELECT (COUNT(*) AS ?n) { ?page a kg:Page }"
 class Server:
     process: subprocess.Popen
     origin: str
+    session: requests.Session = field(default_factory=requests.Session)
 
     @property
     def endpoint(self):
         return f"{self.origin}/sparql"
 
     def get(self, path, headers=None, timeout=120, **parameters):
-        return requests.get(self.origin + path, parameters, headers=headers, timeout=timeout, allow_redirects=False)
+        self.session.cookies.clear()
+        return self.session.get(
+            self.origin + path, params=parameters, headers=headers, timeout=timeout, allow_redirects=False
+        )
 
     def ask(self, query, headers=None, **options):
         return self.get("/sparql", headers, query=query, **options)
@@ -46,7 +51,7 @@ class Server:
         return [node.text().strip() for node in self.html(path, **parameters).css(selector)]
 
     def workers(self):
-        return psutil.Process(self.process.pid).children(recursive=True)
+        return workers_of(psutil.Process(self.process.pid))
 
     def long_queries(self):
         """The workers that have been given a lower priority."""

@@ -5,14 +5,15 @@ import signal
 import socket
 import sys
 from contextlib import contextmanager
+from functools import partial
 from urllib.parse import quote
 
 import pytest
 
-from kgcrawl.rdf.store import update_graph
-from kgcrawl.server.answers import Querier, Question
+from kgcrawl.rdf.parts import ALL
+from kgcrawl.server.graph_worker import Query, answer_as_table, update_and_pin
 from kgcrawl.server.limits import Busy, QueryLimits
-from kgcrawl.server.pool import QueryPool
+from kgcrawl.server.query_pool import QueryPool
 from tests.parse.processes import eventually, has_ended
 from tests.server.serving import COUNT_PAGES, RUNAWAY, serving
 
@@ -73,17 +74,16 @@ def test_a_query_ends_when_its_client_hangs_up(server):
 
 
 def test_the_oldest_runaway_makes_room_and_the_queue_is_bounded(example_crawl):
-    snapshot = update_graph(example_crawl)
+    source = update_and_pin(example_crawl, frozenset(ALL))
 
     async def stays():
         return False
 
     async def crowd():
-        pool = QueryPool(QueryLimits(seconds=600, running=2, waiting=1, seconds_in_a_crowd=0.2))
+        limits = QueryLimits(seconds=600, running=2, waiting=1, seconds_in_a_crowd=0.2)
+        pool = QueryPool(limits)
         oldest, younger, waiting, surplus = [
-            asyncio.create_task(
-                pool.run(lambda w, q=query: w.call(Querier.table, snapshot, Question(q), range(9)), stays)
-            )
+            asyncio.create_task(pool.run(partial(answer_as_table, source, Query(query), 1, limits), stays))
             for query in (RUNAWAY, RUNAWAY, "ASK {}", "ASK {}")
         ]
         await asyncio.wait([waiting])
@@ -104,7 +104,7 @@ def test_killed_workers_are_replaced(server):
         worker.kill()
     eventually(lambda: all(map(has_ended, workers)))
     assert eventually(lambda: server.ask(COUNT_PAGES).ok)
-    assert server.texts("/page", "#evidence mark", url=url)
+    assert eventually(lambda: server.texts("/page", "#evidence mark", url=url))
 
 
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])

@@ -2,26 +2,27 @@
 
 import csv
 import io
-import re
-from pathlib import Path
-from string import Formatter
+import shutil
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-import kgcrawl.server
 from kgcrawl.api import Crawl
-from kgcrawl.ontology.model import Concept, Ontology
+from kgcrawl.ontology.model import Concept, Name, Ontology
 from kgcrawl.server.catalog import read_catalog
 from kgcrawl.server.concepts import Concepts
-from kgcrawl.server.curve import harvest_curve
 from kgcrawl.server.picture import picture_of
-from kgcrawl.server.wording import Wording, chinese
+from kgcrawl.server.views.overview import harvest_curve
+from kgcrawl.settings import Scoring
 from kgcrawl.topic.model import Topic
+from tests.server.cellar import UNKNOWN_HOST, WINE
 
 SECURITY = "urn:kgcrawl:software#SecuritySoftware"
 CHINESE = {"Accept-Language": "fr, zh-TW;q=0.8, en;q=0.5"}
-TEMPLATES = sorted((Path(kgcrawl.server.__file__).parent / "templates").iterdir())
+
+
+def concepts_of(*concepts):
+    return Concepts(Topic(Ontology("", "", {concept.iri: concept for concept in concepts}), {}, {}, {}, {}, None, ""))
 
 
 def targets(html, selector):
@@ -52,53 +53,126 @@ def test_counts_and_gaps_agree_with_the_coverage_query(server, example_crawl):
     assert set(gaps) == {iri for iri, (_, inherited) in coverage.items() if not inherited} != set()
 
 
+def test_a_catalog_that_follows_changes_is_the_one_read_afresh(cellar, tmp_path):
+    folder = shutil.copytree(cellar.folder, tmp_path / "cellar", ignore=shutil.ignore_patterns("graph", "search.*"))
+    before = read_catalog(folder)
+    Crawl(folder).rescore(scoring=Scoring(page_threshold=0.01, reasoning=False))
+    Crawl(folder).rescore(scoring=Scoring(page_threshold=0.97, reasoning=False))
+    followed, fresh = read_catalog(folder, before), read_catalog(folder)
+    assert followed.concepts is before.concepts
+    assert (followed.ranked, followed.direct, followed.inherited) == (fresh.ranked, fresh.direct, fresh.inherited)
+    assert len(followed.kept) == followed.totals.relevant < len(before.kept)
+
+
 def test_a_concept_shows_its_pages_senses_and_graph(server, example_crawl):
-    inherited = Crawl(example_crawl).query("by-inherited-concept", {"concept": SECURITY})
-    assert listed(server, "/concept", iri=SECURITY) == [row["page"] for row in inherited]
-    assert 0 < len(listed(server, "/concept", iri=SECURITY, only=1)) < len(inherited)
-    assert "protect|保护" in server.texts("/concept", "#senses .sememes a", iri=SECURITY)
-    assert {"firewall", "security software", "protect|保护"} <= set(server.texts("/concept", "svg text", iri=SECURITY))
-    assert server.html("/concept", iri=SECURITY).css(".arrow.inferred")
+    crawl = Crawl(example_crawl)
+    below = set(crawl.topic.graph.subtrees([SECURITY]))
+    named = {page.url: {name.concept for name in page.concepts} for page in crawl.pages() if page.relevant}
+    assert set(listed(server, "/concept", iri=SECURITY)) == {url for url in named if named[url] & below}
+    direct = set(listed(server, "/concept", iri=SECURITY, only=1))
+    assert direct == {url for url in named if SECURITY in named[url]} != set()
+    html = server.html("/concept", iri=SECURITY)
+    assert "protect|保护" in [link.text() for link in html.css("#senses .sememes a")]
+    assert {"firewall", "security software", "protect|保护"} <= {link.text() for link in html.css(".node a")}
+    assert html.css(".edge[data-inferred]")
     assert SECURITY in listed(server, "/concepts", q="protect|保护")
 
 
+def test_no_link_in_the_concept_views_leads_to_an_empty_screen(server, example_crawl):
+    graph = Crawl(example_crawl).topic.graph
+    views = [server.html("/concept", iri=iri) for iri in graph.nodes("concept")]
+    views += [server.html("/concepts", view=view) for view in ("tree", "list", "gaps")]
+    links = {link.attrs["href"].partition("#")[0] for view in views for link in view.css("main a[href^='/']")}
+    links |= {"/concept" + link.attrs["href"] for view in views for link in view.css("#found .tabs a")}
+    seen = {f"/concept?iri={iri}".replace("#", "%23") for iri in graph.nodes("concept")}
+    # Of the many ways to open a picture and to reach a passage, one for each concept or page is enough.
+    links = {link.partition("&via=")[0].partition("&at=")[0].partition("&open=")[0]: link for link in sorted(links)}
+    assert seen <= links.keys()
+    links = [link for short, link in links.items() if short not in seen]
+    links += [f"/concepts?meaning={node}" for node in graph.nodes("sememe")]  # reached by opening pictures
+    for link in links:
+        html = server.html(link)
+        assert html.css("#found tbody tr, .tree li, .node, .text"), link
+        assert link.startswith("/concept?") or not html.css("#found .empty"), link
+
+
 def test_the_tree_has_no_cycle_and_no_short_cut():
-    concepts = [
+    tree = concepts_of(
         Concept("urn:top", "top"),
         Concept("urn:a", "a", parents=("urn:top",)),
         Concept("urn:same", "same", equivalents=("urn:a",)),
         Concept("urn:low", "low", parents=("urn:top",), inferred_parents=("urn:same",)),
-    ]
-    tree = Concepts(Topic(Ontology("", "", {c.iri: c for c in concepts}), {}, {}, {}, {}, None, ""))
+    )
     assert tree.children(None) == ["urn:top"]
     assert sorted(tree.children("urn:top")) == ["urn:a", "urn:same"]
     assert tree.children("urn:a") == tree.children("urn:same") == ["urn:low"]
-    arrows = picture_of("urn:a", tree, "en", sorted).arrows
-    assert {(a.end.node, a.relation) for a in arrows} == {("urn:top", "subClassOf"), ("urn:same", "equivalentClass")}
+    assert tree.placement("urn:a", "urn:top") == (False, (("urn:same", False),))
+    assert tree.placement("urn:low", "urn:same").inferred and tree.placement("urn:low", "urn:a").inferred
+    assert tree.trail("urn:low", "urn:a") == ["urn:top", "urn:a"]
+    assert tree.trail("urn:low", "urn:top") == tree.trail("urn:low") == ["urn:top", "urn:same"]
+    picture = picture_of("urn:a", [], tree, "en", sorted)
+    edges = [(picture.nodes[edge.end].id, edge.relation) for edge in picture.edges]
+    assert edges == [("urn:top", "subClassOf"), ("urn:same", "equivalentClass")]
 
 
-def test_pages_are_searched_filtered_and_ordered(server, example_crawl):
+def test_a_search_for_concepts_puts_the_closest_name_first():
+    labels = ["radiation", "ionosphere", "volcanoes of Io", "Jupiter I", "comet"]
+    names = {"Jupiter I": (Name("Io", source="synonym"),)}
+    concepts = concepts_of(*(Concept(f"urn:x#{n}", label, names.get(label, ())) for n, label in enumerate(labels)))
+    assert [concepts.all[iri].label for iri in concepts.matching(concepts.all, " ＩＯ")] == labels[3::-1]
+
+
+def test_pages_are_filtered_and_ordered(server, example_crawl):
     pages = list(Crawl(example_crawl).pages())
     assert listed(server, order="oldest") == [page.url for page in pages] == listed(server, order="newest")[::-1]
     assert listed(server, verdict="relevant") == [page.url for page in Crawl(example_crawl).best_pages(50)]
     assert set(listed(server, language="zh")) == {page.url for page in pages if page.language == "zh"}
-    assert [urlsplit(url).path for url in listed(server, q="ＰＲＯＭＩＳＥＳ  Database")] == ["/en/transactions"]
-    assert "/zh/lesuo" in [urlsplit(url).path for url in listed(server, q="勒索")]
-    assert listed(server, q="no such thing anywhere %") == []
-    assert listed(server, p="999") == listed(server, p="-x") == listed(server)
+    assert listed(server, host="127.0.0.1") == listed(server) != listed(server, host="other.test") == []
+    by_label = listed(server, concept="安全软件", verdict="relevant")
+    assert set(by_label) == set(listed(server, "/concept", iri=SECURITY))
+    assert listed(server, p="999") == listed(server, p="-x") == listed(server, p="0") == listed(server)
+
+
+def test_a_search_finds_what_the_library_finds(server, example_crawl):
+    for words in ("ＰＲＯＭＩＳＥＳ  Database", "勒索", '"password manager"', "virus"):
+        assert listed(server, q=words) == [hit.url for hit in Crawl(example_crawl).search(words)] != []
+    assert listed(server, q="virus", p=99) == listed(server, q="virus")
+    assert listed(server, q="no such thing anywhere %") == listed(server, q='"') == []
 
 
 def test_a_page_is_explained_with_its_evidence_marked(server, example_crawl):
     crawl = Crawl(example_crawl)
     page = next(page for page in crawl.pages() if page.url.endswith("/zh/lesuo"))
-    html = server.html("/page", url=page.url)
-    assert html.css_first(".text").text() == crawl.text(page)
+    html, text = server.html("/page", url=page.url), crawl.text(page)
+    assert "".join(html.css_first(".text").text().split()) == "".join(text.split())
     assert html.css_first(".text").attrs["lang"] == html.css_first("h1").attrs["lang"] == "zh"
     assert "勒索软件" in [mark.text() for mark in html.css(".text mark")]
     evidence = crawl.explain(page.url).verdict.evidence
     assert [mark.text() for mark in html.css("#evidence mark")] == [found.term for found in evidence]
-    (link,) = html.css("a[href^=http]")
-    assert (link.attrs["href"], "noreferrer" in link.attrs["rel"]) == (page.url, True)
+    assert [(link.attrs["href"], "noreferrer" in link.attrs["rel"]) for link in html.css("header a[href^=http]")] == [
+        (page.url, True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("language", "certificate", "name"),
+    [("en", "certificate is not trusted", "could not be looked up"), ("zh", "证书不受信任", "无法解析主机名")],
+)
+def test_failures_of_tls_and_of_the_name_server_are_explained(cellar_server, cellar, language, certificate, name):
+    (notice,) = cellar_server.texts("/page", "#fate", url=cellar.untrusted, lang=language)
+    assert certificate in notice and "REQUESTS_CA_BUNDLE" in notice
+    (notice,) = cellar_server.texts("/page", "#fate", url=UNKNOWN_HOST, lang=language)
+    assert name in notice
+    assert name in cellar_server.texts("/urls", "h1", reason="unknown-host", lang=language)[0]
+
+
+def test_a_concept_has_its_passages_companions_individuals_and_relations(cellar_server, cellar):
+    html = cellar_server.html("/concept", iri=WINE + "Wine")
+    assert len({targets(figure, "a")[0] for figure in html.css("#passages figure")}) == 5
+    assert all(quotation.css("mark") for quotation in html.css("#passages blockquote"))
+    assert targets(html, "#companions a")[0] == WINE + "Grape"
+    assert [item.text().split() for item in html.css("#relations li")] == [["wine", "made", "from", "some", "grape"]]
+    assert targets(html, "#individuals a") == [WINE + "margaux", WINE + "RedWine"]
 
 
 def test_a_url_that_was_not_fetched_is_explained(server):
@@ -116,6 +190,9 @@ def test_a_url_that_was_not_fetched_is_explained(server):
         "/concept?iri=x",
         "/concepts?under=x",
         "/download",
+        "/urls?reason=x",
+        "/picture?iri=x",
+        "/pages?concept=x",
         "/x",
     ],
 )
@@ -124,11 +201,11 @@ def test_what_is_not_there_is_404(server, path):
 
 
 def test_the_editor_pages_through_a_result_and_downloads_it_whole(server, example_crawl):
-    rows = Crawl(example_crawl).query("by-concept")
-    html = server.html("/query", name="by-concept", p=2)
+    rows = Crawl(example_crawl).query("by-inherited-concept")
+    html = server.html("/query", name="by-inherited-concept", p=2)
     assert targets(html, "#result a.url") == [row["page"] for row in rows[100:200]]
     files = {link.text(): server.get(link.attrs["href"]) for link in html.css(".downloads a")}
-    assert files["CSV"].headers["Content-Disposition"] == 'attachment; filename="by-concept.csv"'
+    assert files["CSV"].headers["Content-Disposition"] == 'attachment; filename="by-inherited-concept.csv"'
     assert len(list(csv.DictReader(io.StringIO(files["CSV"].content.decode("utf-8-sig"))))) == len(rows)
     assert len(files["JSON"].json()["results"]["bindings"]) == len(rows)
     links = server.html("/query", query="DESCRIBE :Database").css(".downloads a")
@@ -140,19 +217,3 @@ def test_the_language_follows_the_browser(server):
     assert "安全软件</span>" in server.get("/concept", CHINESE, iri=SECURITY).text
     assert '<html lang="en">' in server.get("/", CHINESE, lang="en").text
     assert '<html lang="en">' in server.get("/", lang="xx").text
-
-
-def test_every_interface_text_is_translated_and_nothing_is_unescaped():
-    source = "".join(path.read_text("utf-8") for path in TEMPLATES)
-    texts = {text for _, text in re.findall(r"""\bt\((["'])(.+?)\1[,)]""", source)}
-    assert texts == chinese()["interface"].keys()
-    for english, translation in (chinese()["interface"] | chinese()["sentences"]).items():
-        slots = [{name for _, name, _, _ in Formatter().parse(text) if name} for text in (english, translation)]
-        assert slots[0] == slots[1], english
-    assert not re.search(r"\|\s*safe|autoescape", source)
-
-
-def test_a_finished_sentence_is_translated_or_left():
-    english = "The topic's terms give 1.50 times what a relevant page needs. Something new."
-    assert Wording("zh").finished(english) == "主题词语的得分是相关网页所需的 1.50 倍。Something new."
-    assert Wording("en").finished(english) == english

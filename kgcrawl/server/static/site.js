@@ -1,31 +1,42 @@
-// Every page works without this. It only ever shows markup that our own server has escaped.
-"use strict";
+// What every view shares. Each works without it. It only ever shows markup that our own server has escaped.
 
-const REFRESH_MILLISECONDS = 2000;
+const LIVE_MILLISECONDS = 2000;
+const PENDING_MILLISECONDS = 250;
+const TYPED = "kgcrawl-typed";
 
-async function fetchDocument(address) {
+export async function fetchDocument(address) {
   const response = await fetch(address);
   if (!response.ok) throw new Error(response.statusText);
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
-// A region in which the reader has the focus or a selection is left alone.
-function replaceRegion(region, fresh) {
-  const selection = getSelection();
-  const isSelected = !selection.isCollapsed && selection.containsNode(region, true);
-  const isInUse = isSelected || region.querySelector(":focus-visible");
-  if (fresh && !isInUse && !fresh.isEqualNode(region)) region.replaceWith(fresh);
+// Changes only what differs, so that the reader keeps the focus, a selection and what has been typed.
+function morph(node, fresh) {
+  if (node.isEqualNode(fresh)) return;
+  if (node.nodeName !== fresh.nodeName) return node.replaceWith(fresh);
+  if (node.nodeType !== Node.ELEMENT_NODE) return node.replaceData(0, node.length, fresh.data);
+  for (const name of node.getAttributeNames()) if (!fresh.hasAttribute(name)) node.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  const children = [...node.childNodes];
+  const freshChildren = [...fresh.childNodes];
+  children.forEach((child, place) => (place < freshChildren.length ? morph(child, freshChildren[place]) : child.remove()));
+  node.append(...freshChildren.slice(children.length));
 }
 
-async function keepLive() {
+// Regions marked `data-live` follow a run. A view with `data-pending` in it waits for slow work on the server.
+async function update() {
   if (!document.hidden) {
     const fresh = await fetchDocument(location.href).catch(() => null);
     document.getElementById("offline").hidden = fresh !== null;
-    for (const region of document.querySelectorAll("[data-live]")) {
-      replaceRegion(region, fresh?.getElementById(region.id));
-    }
+    const regions = document.querySelectorAll(document.querySelector("[data-pending]") ? "main" : "[data-live]");
+    for (const region of fresh ? regions : []) morph(region, fresh.getElementById(region.id) ?? region);
   }
-  setTimeout(keepLive, REFRESH_MILLISECONDS);
+  scheduleUpdate();
+}
+
+function scheduleUpdate() {
+  if (document.querySelector("[data-pending]")) setTimeout(update, PENDING_MILLISECONDS);
+  else if (document.querySelector("[data-live]")) setTimeout(update, LIVE_MILLISECONDS);
 }
 
 // If this fails, the link that it would replace is still there.
@@ -35,14 +46,33 @@ async function openBranch(event) {
   if (fresh) link.replaceWith(fresh.querySelector(".tree > ul"));
 }
 
-function runOnControlEnter(event) {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    event.preventDefault();
-    event.currentTarget.requestSubmit();
+// A control with `data-key` is worked by that key, unless the reader is typing.
+function pressShortcut(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.matches("input, textarea, select")) return;
+  const control = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
+  if (!control) return;
+  event.preventDefault();
+  control.matches("input") ? control.select() : control.click();
+}
+
+// The other language is another page, so what has been typed is carried over to it.
+function saveTyped() {
+  const fields = [...document.querySelectorAll("input[id], select[id], textarea[id]")];
+  sessionStorage.setItem(TYPED, JSON.stringify({ path: location.pathname, fields: fields.map((f) => [f.id, f.value]) }));
+}
+
+function restoreTyped() {
+  const typed = JSON.parse(sessionStorage.getItem(TYPED));
+  sessionStorage.removeItem(TYPED);
+  for (const [id, value] of typed?.path === location.pathname ? typed.fields : []) {
+    const field = document.getElementById(id);
+    if (field) field.value = value;
   }
 }
 
 document.addEventListener("toggle", openBranch, true);
-document.getElementById("editor")?.addEventListener("keydown", runOnControlEnter);
-if (document.querySelector("[data-live]")) setTimeout(keepLive, REFRESH_MILLISECONDS);
-if (document.querySelector("[data-reload]")) setTimeout(() => location.reload(), 500);
+document.addEventListener("keydown", pressShortcut);
+document.querySelector(".switch").addEventListener("click", saveTyped);
+document.getElementById("filters")?.addEventListener("change", ({ target }) => target.matches("select") && target.form.requestSubmit());
+restoreTyped();
+scheduleUpdate();

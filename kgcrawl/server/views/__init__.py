@@ -1,0 +1,1 @@
+"""The views of the site. Each turns a request into a template's values."""

@@ -83,9 +83,7 @@ def _fetch_and_record(engine: Engine, watcher: Watcher, stop: _Stop) -> Outcome:
         watcher.progress(engine.progress(pause=0.0 if downloader.pending else wait))
         if chores:
             chores.pop()()
-        downloads = downloader.collect(min(wait, _TURN))
-        engine.local_faults.watch_clock()
-        if downloads:
+        if downloads := downloader.collect(min(wait, _TURN)):
             with state.record.transaction():
                 for download in downloads:
                     engine.receive(download)

@@ -12,9 +12,7 @@ HOST_FAULTS = (Reason.BUSY, Reason.CONNECTION_FAILED, Reason.UNKNOWN_HOST)
 _ATTEMPTS_FOR_A_HOST_FAULT = 5
 _ATTEMPTS_FOR_A_PAGE_FAULT = 2  # a server error, or no response in time
 
-SLEEP = "this machine slept or stood still"
 SILENCE = "no host answered"
-_SLEEP_SECONDS = 5.0  # a gap this long between two turns of the engine
 _TIMEOUTS_TO_SILENCE = 3  # in a row, on hosts that have given pages, with no response from any host in between
 
 # Waiting for a fault on our side to pass, in units of the first backoff, which is a second.
@@ -32,24 +30,16 @@ def attempts_allowed(failure: Failure) -> int:
 class LocalFaults:
     """Recognises failures that are this machine's fault: sleep, a lost network or name server, a lack of resources.
 
-    They count against neither the page, nor its host, nor the budget.
+    They count against neither the page, nor its host, nor the budget. The fetcher names most of them; the others show
+    only in how many requests fail.
     """
 
     def __init__(self, limits: Limits) -> None:
         self.causes: Counter[str] = Counter()  # how many requests failed for each
         self._limits = limits
-        self._last_turn = time.time()  # the monotonic clock stops while some systems sleep
-        self._woke_at = 0.0
         self._proven: set[int] = set()  # hosts that have answered for a page in this run
         self._cut_off_since: dict[int, float] = {}  # by host
         self._timeouts_in_a_row = 0
-
-    def watch_clock(self) -> None:
-        """Call it at each turn of the engine, before any failure is looked at."""
-        now = time.time()
-        if now - self._last_turn > min(_SLEEP_SECONDS, self._limits.response_seconds):
-            self._woke_at = time.monotonic()
-        self._last_turn = now
 
     def answered(self, host: int, for_a_page: bool) -> None:
         self._timeouts_in_a_row = 0
@@ -67,7 +57,7 @@ class LocalFaults:
     def backoff(self, host: int) -> float | None:
         """The seconds until the host is tried again, or None if the fault has lasted too long to wait for."""
         now, unit = time.monotonic(), self._limits.first_rest_seconds
-        lasted = now - max(self._cut_off_since.setdefault(host, now), self._woke_at)
+        lasted = now - self._cut_off_since.setdefault(host, now)
         patience = _PATIENCE_AT_FIRST if self._proven.isdisjoint(self._cut_off_since.keys()) else _PATIENCE
         if lasted > patience * unit:
             del self._cut_off_since[host]
@@ -75,10 +65,6 @@ class LocalFaults:
         return min(unit + lasted, _LONGEST_BACKOFF * unit)
 
     def _diagnose(self, host: int, download: Download, failure: Failure) -> str | None:
-        is_timeout = failure.reason in (Reason.TOO_SLOW, Reason.ANALYSIS_TIMEOUT, Reason.RENDER_FAILED)
-        is_unanswered = download.response is None and failure.retry
-        if download.sent_at < self._woke_at and (is_timeout or is_unanswered):
-            return SLEEP
         if failure.local:
             return failure.detail
         if host not in self._proven:
@@ -86,6 +72,7 @@ class LocalFaults:
         if failure.reason is Reason.UNKNOWN_HOST:  # which is how some systems say that they are offline
             return "the name server no longer knew a host that had answered"
         waited = min(self._limits.connect_seconds, self._limits.response_seconds)
+        is_unanswered = download.response is None and failure.retry
         if is_unanswered and download.answered_at - download.sent_at >= waited:
             self._timeouts_in_a_row += 1
             return SILENCE if self._timeouts_in_a_row >= _TIMEOUTS_TO_SILENCE else None

@@ -63,9 +63,9 @@ def in_turn(*answers):
     return lambda request: left.pop(0) if len(left) > 1 else left[0]
 
 
-def crawl(folder, *seeds, ontology=ONTOLOGY, scoring=SCORING, told=None, limits=None, progress=None, **settings):
+def crawl(folder, *seeds, ontology=ONTOLOGY, scoring=SCORING, told=None, limits=None, **settings):
     """The API has no limits to set, so a crawl that needs them enters just below it."""
-    watcher = kgcrawl.Watcher(tell=([] if told is None else told).append, progress=progress or (lambda _: None))
+    watcher = kgcrawl.Watcher(tell=([] if told is None else told).append)
     settings = replace(SETTINGS, **settings)
     if limits is None:
         return kgcrawl.run(ontology, seeds, folder, settings, scoring, watcher=watcher)

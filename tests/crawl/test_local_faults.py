@@ -98,22 +98,19 @@ def test_a_network_that_swallows_every_request_costs_no_page(tmp_path):
     assert len(by_path(result, site)) == 12 and "through no fault of the sites" in told[-1]
 
 
-def test_a_response_that_ran_out_of_time_while_the_machine_slept_is_asked_for_again(tmp_path):
-    def drips_once(request):
-        if asked(site).count("/") > 1:
+def test_requests_that_break_off_while_the_machine_sleeps_cost_no_attempt(tmp_path, monkeypatch):
+    real_time, naps = time.time, []
+
+    def answer(request):
+        if len(naps) == 6:
             return article("home")
-        request.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<p>")
-        site.stopped.wait(5)
+        naps.append(3600)
         return None
 
-    def sleep_once(progress):
-        if asked(site) == ["/"] and not slept:
-            slept.append(time.sleep(1.2))
-
-    with Site({"/": drips_once}) as site:
-        limits, slept = replace(SHORT_RESTS, response_seconds=1), []
-        result = crawl(tmp_path, site.url(), limits=limits, told=(told := []), progress=sleep_once)
-    assert by_path(result, site).keys() == {"/"} and "slept" in told[-1]
+    monkeypatch.setattr(time, "time", lambda: real_time() + sum(naps))  # the monotonic clock stands still in sleep
+    with Site({"/": answer}) as site:
+        result = crawl(tmp_path, site.url(), limits=SHORT_RESTS, told=(told := []))
+    assert by_path(result, site).keys() == {"/"} and "asleep" in told[-1]
 
 
 @on_linux

@@ -103,8 +103,10 @@ def _entries(topic: Topic) -> Iterator[Entry]:
             if name.source in _SOURCES:
                 yield from _spelled(name.text, concept.iri, None, _SOURCES[name.source], capitals_tell)
     for individual in topic.ontology.individuals.values():
+        # What is inferred is seldom what a name brings to mind: Linux is copyleft software, but names a system.
+        classes = individual.types or individual.inferred_types
         for name in individual.names:
-            for concept_iri in (*individual.types, *individual.inferred_types) if name.source != "related" else ():
+            for concept_iri in classes if name.source != "related" else ():
                 yield from _spelled(name.text, concept_iri, individual.iri, _SOURCES[name.source], True)
 
 

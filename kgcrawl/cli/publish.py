@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from kgcrawl.cli.export import tidy_up_when_terminated
 from kgcrawl.cli.options import CrawlFolder
 from kgcrawl.cli.output import show
 from kgcrawl.cli.query import User
@@ -16,7 +17,7 @@ def publish(
         str | None, typer.Option(metavar="IRI", help="The named graph to replace. Default: the crawl's own IRI.")
     ] = None,
     user: User = None,
-    batch_size: Annotated[int, typer.Option(metavar="N", help="Triples in each request.")] = 5000,
+    batch_size: Annotated[int, typer.Option(metavar="N", help="Triples in each request.")] = 1000,
 ) -> None:
     """Copy a crawl's graph into a named graph of a SPARQL 1.1 server.
 
@@ -24,6 +25,7 @@ def publish(
     Example:
       kgcrawl publish crawl http://localhost:7878/update
     """
+    tidy_up_when_terminated()
     from rich.console import Console
 
     from kgcrawl.export.publish import publish as send

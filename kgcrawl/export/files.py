@@ -16,8 +16,7 @@ from kgcrawl.export.catalog import CATALOG_FILE
 from kgcrawl.export.owl import gather_imports, write_owl
 from kgcrawl.export.pages import markdown_name, write_jsonl, write_markdown, write_passages, write_table
 from kgcrawl.export.request import Format, PageFilter, chosen_format
-from kgcrawl.ontology.model import Ontology
-from kgcrawl.ontology.proposals import ALIGNMENT, SUGGESTIONS
+from kgcrawl.ontology.model import ALIGNMENT, SUGGESTIONS, Ontology
 from kgcrawl.paths import replacing
 from kgcrawl.rdf.loading import whole_graph
 from kgcrawl.rdf.snapshots import GRAPH_FOLDER

@@ -6,9 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import IO
 
-from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse, serialize
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse, serialize
 
-from kgcrawl import vocabulary
 from kgcrawl.export.catalog import write_catalog
 from kgcrawl.ontology.model import Ontology
 from kgcrawl.paths import replacing
@@ -16,7 +15,7 @@ from kgcrawl.rdf.crawl_triples import url_node
 from kgcrawl.rdf.terms import iri, kg, number, owl, rdf, rdfs, statements, text
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import Page
-from kgcrawl.vocabulary import PREFIXES, crawl_iri
+from kgcrawl.vocabulary import PREFIXES, crawl_iri, declarations
 
 # Only these and rdfs:label are used. The topic's ontology may declare a term of DCTERMS or schema.org as another kind
 # of property than we would, which OWL 2 DL forbids.
@@ -30,7 +29,7 @@ def write_owl(record: Record, ontology: Ontology, pages: Iterable[Page], stream:
         label = text(f"Pages found for {Path(ontology.source).name}", "en")
         header = ((rdf.type, owl.Ontology), (owl.imports, iri(ontology.iri)), (rdfs.label, label))
         yield from statements(NamedNode(f"{crawl_iri(record.crawl_id)}:pages"), header)
-        yield from sorted(parse(vocabulary.declarations(_TERMS).serialize(format="nt"), RdfFormat.N_TRIPLES), key=str)
+        yield from sorted(parse(declarations(_TERMS).serialize(format="nt"), RdfFormat.N_TRIPLES), key=str)
         yield Quad(kg.RelevantPage, rdfs.subClassOf, kg.Page)
         for page in pages:
             yield from _individual(page)
@@ -79,8 +78,3 @@ def _individual(page: Page) -> list[Quad]:
         *((kg.about, concept) for concept in concepts),
     )
     return [*statements(subject, properties), *(Quad(concept, kg.hasPage, subject) for concept in concepts)]
-
-
-def declarations(terms: Iterable[str]) -> Iterator[Triple]:
-    """Use `vocabulary.declarations`."""
-    return (quad.triple for quad in parse(vocabulary.declarations(terms).serialize(format="nt"), RdfFormat.N_TRIPLES))

@@ -75,31 +75,25 @@ class CrawlTriples:
     def _runs(self) -> Iterator[Quad]:
         yield from statements(self.crawl, [(kg.seed, url_node(url)) for url in self._selection.seeds()])
         for run in self._selection.record.runs():
+            subject, settings = self.nodes[f"run-{run.id}"], _public_settings(run)
+            options = " ".join(f"{name}={value.value}" for name, values in settings.items() for value in values)
             properties = [
                 (rdf.type, kg.Run),
                 (rdf.type, prov.Activity),
                 (dcterms.isPartOf, self.crawl),
                 (schema.position, Literal(run.id)),
                 (kg.command, text(run.command)),
+                (kg.options, text(options)),
                 (schema.softwareVersion, text(run.version)),
                 (prov.startedAtTime, moment(run.started)),
                 (prov.endedAtTime, moment(run.ended)),
                 (kg.outcome, optional_text(run.outcome)),
             ]
-            yield from statements(self.nodes[f"run-{run.id}"], properties)
-            yield from self._settings(run)
-
-    def _settings(self, run: Run) -> Iterator[Quad]:
-        for name, value in (json.loads(run.settings) | json.loads(run.scoring)).items():
-            if value in (None, []) or name in _PRIVATE_SETTINGS:
-                continue
-            option = name.replace("_", "-")
-            setting = self.nodes[f"run-{run.id}-{option}"]
-            values = value if isinstance(value, list) else [PurePath(value).name if name in _FILE_SETTINGS else value]
-            yield Quad(self.nodes[f"run-{run.id}"], kg.setting, setting)
-            yield Quad(setting, schema.name, text(option))
-            for literal in dict.fromkeys(map(_setting_value, values)):
-                yield Quad(setting, schema.value, literal)
+            yield from statements(subject, properties)
+            for name, values in settings.items():
+                setting = self.nodes[f"run-{run.id}-{name}"]
+                yield Quad(subject, kg.setting, setting)
+                yield from statements(setting, [(schema.name, text(name)), *((schema.value, v) for v in values)])
 
     def _pages(self) -> Iterator[Quad]:
         for page in self._selection.facts():
@@ -222,6 +216,16 @@ class CrawlTriples:
                     *((kg.mentions, iri(thing)) for thing in dict.fromkeys(named) if thing),
                 )
                 yield from statements(self.nodes[f"passage-{page}-{passage.position}"], properties)
+
+
+def _public_settings(run: Run) -> dict[str, list[Literal]]:
+    """The values of each option, by its name on the command line."""
+    settings = {}
+    for name, value in (json.loads(run.settings) | json.loads(run.scoring)).items():
+        if value not in (None, []) and name not in _PRIVATE_SETTINGS:
+            values = value if isinstance(value, list) else [PurePath(value).name if name in _FILE_SETTINGS else value]
+            settings[name.replace("_", "-")] = list(dict.fromkeys(map(_setting_value, values)))
+    return settings
 
 
 def _setting_value(value: object) -> Literal:

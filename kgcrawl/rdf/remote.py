@@ -1,5 +1,6 @@
 """Ask SPARQL of a crawl that another server holds."""
 
+from collections.abc import Iterator, Mapping
 from typing import cast
 
 from pyoxigraph import (
@@ -23,7 +24,7 @@ from kgcrawl.vocabulary import KG
 _SOLUTIONS = "application/sparql-results+json, application/sparql-results+xml;q=0.8"
 _TRIPLES = "text/turtle, application/n-triples;q=0.9, application/rdf+xml;q=0.8"
 _CRAWLS = f"SELECT DISTINCT ?graph {{ GRAPH ?graph {{ ?crawl a <{KG}Crawl> }} }} ORDER BY ?graph"
-_PARTS = f"ASK {{ GRAPH ?graph {{ ?run a <{KG}Run> }} }}"
+_PARTS = f"SELECT ?graph {{ GRAPH ?graph {{ ?crawl <{KG}reasoning> ?step }} }} LIMIT 1"
 
 
 class RemoteGraph(Queryable):
@@ -40,7 +41,7 @@ class RemoteGraph(Queryable):
             raise QueryError(f"{self._endpoint.name} has no whole crawl in the graph {wanted}; publish it there")
         if not wanted and len(crawls) > 1:
             raise QueryError(f"{self._endpoint.name} holds several crawls; choose with --graph: {', '.join(crawls)}")
-        if not crawls and self._select(_PARTS)[0]["answer"]:
+        if not crawls and self._select(_PARTS):
             raise QueryError(f"{self._endpoint.name} holds only part of a crawl; let `kgcrawl publish` finish")
         return wanted or next(iter(crawls), None)
 
@@ -52,15 +53,22 @@ class RemoteGraph(Queryable):
         declared = "".join(f"PREFIX {prefix}: <{iri}> " for prefix, iri in prefixes.items() if prefix in used)
         form = sparql.form(text) or "SELECT"
         is_graph = form in ("CONSTRUCT", "DESCRIBE")
-        media_type, body = self._endpoint.query(
-            declared + text, form, _TRIPLES if is_graph else _SOLUTIONS, self._graph
-        )
+        answer = self._endpoint.query(declared + text, form, _TRIPLES if is_graph else _SOLUTIONS, self._graph)
+        media_type, body = answer.headers.get("Content-Type", "text/plain").partition(";")[0], answer.content
         try:
-            return Result(_triples(media_type, body) if is_graph else _solutions(media_type, body), prefixes)
+            parsed = _triples(media_type, body) if is_graph else _solutions(media_type, body)
+            return Result(parsed, prefixes, warnings=tuple(self._shortfalls(answer.headers)))
         except (SyntaxError, ValueError) as error:
             raise EndpointError(
                 f"{self._endpoint.name} answered with {media_type} that is not a whole SPARQL result; check the address"
             ) from error
+
+    def _shortfalls(self, headers: Mapping[str, str]) -> Iterator[str]:
+        """Virtuoso gives part of an answer as a success, and says so only in a header."""
+        if rows := headers.get("X-SPARQL-MaxRows"):
+            yield f"{self._endpoint.name} gives at most {rows} rows; narrow the query, or raise its ResultSetMaxRows"
+        if headers.get("X-SQL-State") == "S1TAT":
+            yield f"{self._endpoint.name} ran out of time, and gave only what it had found by then"
 
 
 def graph_name(text: str) -> str:

@@ -148,6 +148,8 @@ def short_text(term: object, prefixes: dict[str, str]) -> str:
         for prefix, namespace in prefixes.items():
             if value.startswith(namespace) and value[len(namespace) :].replace("-", "_").isidentifier():
                 return f"{prefix}:{value[len(namespace) :]}"
+    if isinstance(value, bool):
+        return str(value).lower()  # some servers say 1
     if isinstance(value, float):
         return f"{value:.3g}" if 0 < abs(value) < 0.01 else f"{value:.3f}"
     return term.value if isinstance(term, Literal) else value or ""

@@ -1,1 +1,1 @@
-from tests.rdf.crawls import odd_crawl  # noqa: F401
+from tests.rdf.crawls import odd_crawl, told_crawl  # noqa: F401

@@ -1,5 +1,6 @@
 """A proxy on loopback that stands before a SPARQL server, and may ask for credentials, fail or mislead."""
 
+import ssl
 import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -14,12 +15,16 @@ class Gate:
     fail_after: int | None = None  # requests
     redirect: str | None = None
     page: str | None = None
+    longest_form: int | None = None  # bytes, as Fuseki has a limit
+    tls: ssl.SSLContext | None = None
     passed: int = 0
 
     def __enter__(self):
         self._server = HTTPServer(("127.0.0.1", 0), _Handler)
         self._server.gate = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if self.tls:
+            self._server.socket = self.tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if self.tls else 'http'}://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
@@ -32,6 +37,8 @@ class Gate:
             return 401, {"WWW-Authenticate": 'Basic realm="gate"'}, b""
         if self.passed == self.fail_after:
             return 503, {}, f"Cannot serve {path} for\n{headers['Authorization']}".encode()
+        if self.longest_form and "form" in headers["Content-Type"] and len(body) > self.longest_form:
+            return 400, {}, b"Unable to parse form content"
         if self.redirect:
             return 302, {"Location": self.redirect}, b""
         if self.page:

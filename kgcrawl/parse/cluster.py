@@ -38,9 +38,10 @@ _Job = tuple[Response, Future[ParseResult]]
 class Cluster(ParserPool):
     """A Dask cluster. Making one waits until the scheduler has answered and a worker has been found fit."""
 
-    def __init__(self, address: str, limits: Limits, patience: float = PATIENCE) -> None:
+    def __init__(self, address: str, limits: Limits, user_agent: str | None = None, patience: float = PATIENCE) -> None:
         self.capacity = 0
         self._address, self._limits, self._patience = address, limits, patience
+        self._user_agent = user_agent
         self._task = _make_task()
         self._lock = threading.Lock()
         self._pending: set[Future[ParseResult]] = set()
@@ -138,7 +139,7 @@ class Cluster(ParserPool):
 
     def _call(self, responses: list[Response]) -> Future[bytes | str]:
         """Only bytes travel, so the scheduler needs no kgcrawl. Without responses, this tries a worker's fitness."""
-        request = pickle.dumps((responses, self._limits))
+        request = pickle.dumps((responses, self._limits, self._user_agent))
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):  # a page may be large
             task: Future[bytes | str] = self._executor.submit(self._task, __version__, request)
         return task
@@ -179,17 +180,17 @@ class Cluster(ParserPool):
 
 def parse_batch(request: bytes) -> bytes | str:
     """What a Dask worker runs: the pickled results, or what is wrong with this worker."""
-    responses, limits = pickle.loads(request)
+    responses, limits, user_agent = pickle.loads(request)
     try:
-        return pickle.dumps([_parse_in_time(response, limits) for response in responses])
+        return pickle.dumps([_parse_in_time(response, limits, user_agent) for response in responses])
     except CrawlError as error:
         return str(error)
 
 
-def _parse_in_time(response: Response, limits: Limits) -> ParseResult:
+def _parse_in_time(response: Response, limits: Limits, user_agent: str | None) -> ParseResult:
     """Dask cannot stop a task, so a page that is overdue is left to finish on a thread, and its result is dropped."""
     try:
-        result: ParseResult = _on_a_thread(parse_or_fail, response, limits).result(limits.analysis_seconds)
+        result: ParseResult = _on_a_thread(parse_or_fail, response, limits, user_agent).result(limits.analysis_seconds)
     except TimeoutError:
         return timed_out(response, limits)
     return result

@@ -1,7 +1,9 @@
-"""What analysis finds in a response. None of it depends on the topic or on anything learned."""
+"""What parsing finds in a response. None of it depends on the topic or on anything learned."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from kgcrawl.fetch.reasons import Reason
 
 # The fields of `Document.words`: first the page's own, then those of each link in turn.
 TITLE, SUMMARY, TEXT, REST = range(4)
@@ -28,7 +30,10 @@ class Passage(NamedTuple):
 
 @dataclass(frozen=True)  # with slots, it would be several times slower to pickle
 class Document:
-    """SUMMARY is a page's description, keywords and main heading; REST is the visible text outside the main text."""
+    """A parsed response.
+
+    SUMMARY is a page's description, keywords and main heading; REST is the visible text outside the main text.
+    """
 
     title: str = ""
     language: str = ""  # a primary tag such as "zh" or "en"; empty when there is no text
@@ -43,9 +48,13 @@ class Document:
     words: str = ""  # the words of every field, as `tokenise` gives them
     sizes: tuple[int, ...] = (0,) * PAGE_FIELDS  # how many of `words` each field has
     blocks: bytes = b""  # three uint32 for each line of `text`: a hash, its number of words in TEXT, and its end
-    fingerprint: bytes = b""  # of the title and the whole visible text; empty when there is too little to compare
+    fingerprint: bytes = b""  # of the main text; empty when there is too little to compare
     sketch: bytes = b""  # of the same, for near-duplicates
-    redirect: str | None = None  # where a <meta refresh> leads at once
+    redirect: str | None = None  # where a <meta refresh>, or a page that is only a script, leads at once
     noindex: bool = False
-    needs_javascript: bool = False
+    junk: Reason | None = None  # why it is no page to keep, whatever its status said
     lists_sources: bool = False  # a sitemap or a feed: read for its links, and not a page
+
+    @property
+    def needs_javascript(self) -> bool:
+        return self.junk is Reason.NEEDS_JAVASCRIPT

@@ -1,33 +1,77 @@
-"""Find the earlier page that a page repeats, in constant time."""
+"""Recognise pages with the same or nearly the same main text, whatever surrounds it.
 
-from struct import Struct
+A fingerprint is a digest of the text. A sketch is the smallest hashes of its shingles, the runs of three words in it
+(bottom-k MinHash), from which the share of shingles that two texts have in common can be estimated.
+"""
 
-from kgcrawl.parse.fingerprints import BITS_BYTES, DIGEST_BYTES, are_near
+from array import array
+from collections import Counter
+from hashlib import blake2b
+from zlib import crc32
 
-_ENTRY = Struct(f"q{BITS_BYTES}s")  # a page's id, and the bits of its sketch
-_MOST_ENTRIES = 16  # for one digest; a family of pages that differ only in their figures can be endless
+from kgcrawl.text.words import BREAK
+
+NEAR = 0.8  # the Jaccard index from which texts are near-duplicates; one changed word in 27 gives this
+_SKETCH_HASHES = 128
+_FINGERPRINT_BYTES = 8
+_LEAST_BYTES = 40  # of a text that can have a duplicate at all
+_LEAST_WORDS = 50  # in a shorter text, the title or one number may be the very point: "Slide 3"
+_INDEXED_HASHES = 8  # the smallest of a sketch, under each of which its page is filed
+_LEAST_SHARED = 3  # of those; near-duplicates share fewer in under one case of 500
+_MOST_FILED = 32  # pages under one hash; a phrase that a whole site has tells none of its pages apart
+
+
+def fingerprints_of(title: str, text: str, words: str) -> tuple[bytes, bytes]:
+    """`Document.fingerprint` and `Document.sketch`. `words` are the text's, as `tokenise` gives them."""
+    whole = text.encode().translate(None, b" \n\t")
+    if len(whole) < _LEAST_BYTES:
+        return b"", b""
+    tokens = words.replace(BREAK, "").encode().split()
+    if len(tokens) < _LEAST_WORDS:
+        return _digest(title.encode() + b"\n" + whole), b""
+    hashes = set(map(crc32, map(b" ".join, zip(tokens, tokens[1:], tokens[2:], strict=False))))
+    return _digest(whole), array("I", sorted(hashes)[:_SKETCH_HASHES]).tobytes()
+
+
+def likeness(sketch: bytes, other: bytes) -> float:
+    """An estimate of the share of their shingles that two texts have in common. It is exact for short texts."""
+    ours, theirs = array("I", sketch), array("I", other)
+    # Up to the smaller of the full sketches' last hashes, both are complete.
+    limit = min([hashes[-1] for hashes in (ours, theirs) if len(hashes) == _SKETCH_HASHES], default=1 << 32)
+    either = sum(value <= limit for value in {*ours, *theirs})
+    return len(set(ours).intersection(theirs)) / either
 
 
 class Duplicates:
-    """Add the originals, and ask about each new page."""
+    """An index that finds, in constant time, the earlier page that a page repeats. Add the originals to it."""
 
     def __init__(self) -> None:
         self._same: dict[bytes, int] = {}
-        self._similar: dict[bytes, bytes] = {}
+        self._sketches: dict[int, bytes] = {}
+        self._filed: dict[int, tuple[int, ...]] = {}
 
     def original(self, fingerprint: bytes, sketch: bytes) -> int | None:
-        """The id of the first page added that has the same, or else nearly the same, title and visible text."""
+        """The id of the first page added that has the same main text, or else nearly the same."""
         if fingerprint in self._same:
             return self._same[fingerprint]
-        for id, bits in _ENTRY.iter_unpack(self._similar.get(sketch[:DIGEST_BYTES], b"")):
-            if are_near(bits, sketch[DIGEST_BYTES:]):
-                return int(id)
-        return None
+        shared = Counter([page for value in _smallest(sketch) for page in self._filed.get(value, ())])
+        candidates = sorted(page for page, count in shared.items() if count >= _LEAST_SHARED)
+        return next((page for page in candidates if likeness(self._sketches[page], sketch) >= NEAR), None)
 
     def add(self, id: int, fingerprint: bytes, sketch: bytes) -> None:
         if fingerprint:
             self._same.setdefault(fingerprint, id)
         if sketch:
-            entries = self._similar.get(digest := sketch[:DIGEST_BYTES], b"")
-            if len(entries) < _MOST_ENTRIES * _ENTRY.size:
-                self._similar[digest] = entries + _ENTRY.pack(id, sketch[DIGEST_BYTES:])
+            self._sketches[id] = sketch
+        for value in _smallest(sketch):
+            pages = self._filed.get(value, ())
+            if len(pages) < _MOST_FILED and id not in pages:
+                self._filed[value] = (*pages, id)
+
+
+def _smallest(sketch: bytes) -> "array[int]":
+    return array("I", sketch)[:_INDEXED_HASHES]
+
+
+def _digest(text: bytes) -> bytes:
+    return blake2b(text, digest_size=_FINGERPRINT_BYTES).digest()

@@ -1,14 +1,15 @@
 """What a reader of one format finds in a response, before any of it is cut into words."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kgcrawl.fetch.reasons import Reason
+from kgcrawl.parse.document import Passage
 
 
 class UnsupportedType(Exception):
-    """The response is not a page, PDF, text, feed or sitemap."""
+    """The response is not a page, PDF, Word document, text, feed or sitemap."""
 
 
 class Unreadable(Exception):
@@ -31,7 +32,7 @@ class RawLink(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Extraction:
-    """`text` is in tidy lines, and `visible` has a line for each block; the other strings are as found."""
+    """What a reader gives. `text`, `markdown` and the dates are final; the other strings are as it found them."""
 
     base: str  # what links are relative to
     encoding: str = "utf-8"
@@ -41,10 +42,14 @@ class Extraction:
     heading: str = ""
     language: str = ""  # as declared
     published: str = ""
+    modified: str = ""
+    canonical: str = ""
     text: str = ""
-    visible: str = ""
+    markdown: str = ""
+    passages: tuple[Passage, ...] = ()
+    rest: Iterable[str] = ()  # the visible lines outside the main text
     links: Iterable[RawLink] = ()
-    robots: str = ""  # the directives of its meta tags
+    meta: Mapping[str, list[str]] = field(default_factory=dict)  # the contents of its meta tags, by name
     refresh: str = ""  # as in <meta http-equiv=refresh content=...>
-    needs_javascript: bool = False
+    junk: Reason | None = None
     lists_sources: bool = False

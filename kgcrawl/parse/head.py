@@ -1,51 +1,60 @@
-"""What an HTML page says about itself."""
+"""What an HTML page says about itself, in its meta tags, its `<link>` tags and its scripts."""
 
 import re
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from kgcrawl.parse.directives import AGENT
+from kgcrawl.parse.outline import Attributes
 
-_DATES = (
-    "article:published_time",
-    "datepublished",
-    "citation_publication_date",
-    "publishdate",
-    "pubdate",
-    "dc.date",
-    "date",
-)
-_DATE_IN_JSON = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
+_DISCUSSION_IN_JSON = re.compile(r'"(?:DiscussionForumPosting|QAPage)"')
+_DISCUSSION_IN_MARKUP = "[itemtype$=DiscussionForumPosting],[itemtype$=QAPage]"
 
 
 @dataclass(frozen=True, slots=True)
 class Head:
-    title: str
-    description: str
-    keywords: str
-    language: str
-    published: str
-    robots: str
-    refresh: str
-
-
-def read_head(tree: LexborHTMLParser, structured_data: str) -> Head:
     """Like a browser, this takes the tags from anywhere in the page."""
+
+    title: str
+    language: str
+    meta: dict[str, list[str]]  # the contents of the meta tags, by their names in lower case
+    links: list[Attributes]  # of the <link> tags
+    base: str
+    structured_data: list[str]  # the JSON-LD
+    scripts: list[LexborNode]  # all others
+    is_discussion: bool
+
+    def first(self, *names: str) -> str:
+        """The content of the first of these meta tags that the page has."""
+        return next((self.meta[name][0] for name in names if name in self.meta), "")
+
+
+def read_head(tree: LexborHTMLParser) -> Head:
     meta = _meta(tree)
+    root = {} if tree.root is None else tree.root.attributes
+    title = next((node for node in tree.tags("title") if node.parent is None or node.parent.tag != "svg"), None)
+    structured_data, scripts = [], []
+    for script in tree.tags("script"):
+        if script.attrs.get("type") == "application/ld+json":
+            structured_data.append(script.text())
+        else:
+            scripts.append(script)
     return Head(
-        title=text_of(tree.css_first("title")) or _first(meta, "og:title"),
-        description=_first(meta, "description", "og:description"),
-        keywords=_first(meta, "keywords"),
-        language=_declared_language(tree) or _first(meta, "content-language"),
-        published=_first(meta, *_DATES) or (date[1] if (date := _DATE_IN_JSON.search(structured_data)) else ""),
-        robots=",".join(meta.get("robots", []) + meta.get(AGENT, [])),
-        refresh=_first(meta, "refresh"),
+        title="" if title is None else title.text().strip(),
+        language=root.get("lang") or root.get("xml:lang") or "",
+        meta=meta,
+        links=[node.attributes for node in tree.tags("link")],
+        base=next((node.attrs.get("href") or "" for node in tree.tags("base") if "href" in node.attrs), ""),
+        structured_data=structured_data,
+        scripts=scripts,
+        is_discussion=any(map(_DISCUSSION_IN_JSON.search, structured_data))
+        or tree.css_first(_DISCUSSION_IN_MARKUP) is not None,
     )
 
 
-def text_of(node: LexborNode | None) -> str:
-    return "" if node is None else node.text().strip()
+def relations(rel: str | None) -> list[str]:
+    """The words of a `rel` attribute."""
+    return rel.lower().replace(",", " ").split() if rel else []
 
 
 def _meta(tree: LexborHTMLParser) -> dict[str, list[str]]:
@@ -58,12 +67,3 @@ def _meta(tree: LexborHTMLParser) -> dict[str, list[str]]:
         if content and not (name == "refresh" and node.parent and node.parent.tag == "noscript"):
             found.setdefault(name, []).append(content)
     return found
-
-
-def _first(meta: dict[str, list[str]], *names: str) -> str:
-    return next((meta[name][0] for name in names if name in meta), "")
-
-
-def _declared_language(tree: LexborHTMLParser) -> str:
-    tag = {} if tree.root is None else tree.root.attributes
-    return tag.get("lang") or tag.get("xml:lang") or ""

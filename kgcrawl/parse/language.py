@@ -1,47 +1,47 @@
-"""A page's language, decided from its text, since pages often declare the wrong one."""
+"""A page's language, by CLD2 from its text, since pages often declare the wrong one."""
 
 import re
 
+import pycld2
+
 from kgcrawl.text.words import chinese_share
 
-_SAMPLE = 1500
+_SAMPLE_PARTS, _PART_LENGTH = 3, 500  # from the start, the middle and the end of a long text
 _TAG = re.compile(r"\s*([a-z]{2,3})(?![a-z0-9])")
-_WORD = re.compile(r"[^\W\d_]+")
-_KANA = re.compile("[\u3041-\u30fa]")
-_HANGUL = re.compile("[\uac00-\ud7a3]")
-_OTHER_SCRIPT = re.compile("[\u0370-\u1dff]")  # Greek, Cyrillic, Hebrew, Arabic, Indic, Thai and more
-_NEITHER_LATIN_NOR_HAN = re.compile("[\u0370-\u1dff\u3041-\u30fa\uac00-\ud7a3]")
-_ENGLISH = frozenset(("the", "of", "and", "to", "for", "with", "that", "this", "are", "from", "you", "by", "is", "on"))
-_NOT_IN_LATIN = frozenset("am ar be bg bn el fa he hi hy ja ka kk km ko mk mn my ru ta te th uk ur zh".split())  # noqa: SIM905
-_NOT_A_LANGUAGE = frozenset("big chi chs cht cn eng gb gbk hk iso mis mul tw und us utf zho zxx".split())  # noqa: SIM905
+_LETTER = re.compile(r"[^\W\d_]")
+_KNOWN_TAGS = frozenset(tag for _, tag in pycld2.LANGUAGES)
+_CURRENT_TAGS = {"iw": "he", "jw": "jv", "nb": "no"}  # CLD2 has the old codes for the first two
+_CHINESE_SHARE = 0.4  # from which a text with Latin names and code in it is Chinese
 
 
 def language_of(text: str, declared: str = "") -> str:
-    """A primary tag. It is "und" for text in another script that names no language, and empty without any words."""
-    sample = text[:_SAMPLE]
-    if not _WORD.search(sample):
+    """A primary tag. What the page declares counts only where its text is too short to tell."""
+    sample = _sample(text)
+    if not _LETTER.search(sample):
         return ""
+    if not sample.isprintable():  # CLD2 refuses some of these
+        sample = "".join(filter(str.isprintable, sample))
+    found = _detect(sample, best_effort=False)
+    if found not in ("ja", "ko") and not sample.isascii() and chinese_share(sample) >= _CHINESE_SHARE:
+        return "zh"
+    if found:
+        return found
     match = _TAG.match(declared.lower())
-    tag = match[1] if match and match[1] not in _NOT_A_LANGUAGE else "en"
-    by_script = "" if sample.isascii() else _by_script(sample, tag)
-    if by_script:
-        return by_script
-    return "en" if tag == "en" or tag in _NOT_IN_LATIN or _is_english(sample) else tag
+    tag = _CURRENT_TAGS.get(match[1], match[1]) if match else ""
+    if sample.isascii():
+        return tag if tag in _KNOWN_TAGS and tag not in ("zh", "ja", "ko") else "en"
+    return tag if tag in _KNOWN_TAGS and tag != "en" else _detect(sample, best_effort=True) or "und"
 
 
-def _by_script(sample: str, tag: str) -> str:
-    if _NEITHER_LATIN_NOR_HAN.search(sample):
-        letters = sum(map(len, _WORD.findall(sample)))
-        if len(_KANA.findall(sample)) > 0.15 * letters:
-            return "ja"
-        if len(_HANGUL.findall(sample)) > 0.2 * letters:
-            return "ko"
-        if len(_OTHER_SCRIPT.findall(sample)) > 0.5 * letters:
-            return "und" if tag in ("en", "zh") else tag
-    return "zh" if chinese_share(sample) >= 0.4 else ""
+def _sample(text: str) -> str:
+    if len(text) > _SAMPLE_PARTS * _PART_LENGTH:
+        step = len(text) // _SAMPLE_PARTS
+        text = " ".join([text[part * step : part * step + _PART_LENGTH] for part in range(_SAMPLE_PARTS)])
+    return " ".join(text.split())
 
 
-def _is_english(sample: str) -> bool:
-    found = _WORD.findall(sample.lower())
-    common = [word for word in found if word in _ENGLISH]
-    return len(set(common)) >= 3 and len(common) >= 0.08 * len(found)
+def _detect(sample: str, best_effort: bool) -> str:
+    """The tag of its main language; empty if CLD2 cannot tell."""
+    _, _, languages = pycld2.detect(sample, isPlainText=True, bestEffort=best_effort)
+    tag = languages[0][1].partition("-")[0]
+    return "" if tag in ("un", "xx") else _CURRENT_TAGS.get(tag, tag)

@@ -1,14 +1,18 @@
-"""From the links of links in a document to one link for each URL."""
+"""A document's links: the text around each, and one absolute link for each URL."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
 from kgcrawl.fetch.urls import origin, resolve, url_key
 from kgcrawl.parse.document import Link
-from kgcrawl.parse.extraction import Extraction
+from kgcrawl.parse.extraction import RawLink
 from kgcrawl.parse.strings import one_line
 
 ANCHOR_LENGTH = 200
+_REACH = 60  # bytes of context on each side of a link
+_CHINESE_LENGTH = 30  # a side with no more characters in that many bytes has no spaces to be cut at
+_CUT_SLACK = 5  # accents take two bytes, so a side that was cut can be this much shorter than the reach
 _CONTEXTS_LENGTH = 300
 _SHORT_HREF = 300
 _LONGEST_HREF = 10_000  # no server takes more; shorter ones that are too long get their named reason later
@@ -29,15 +33,47 @@ class Target:
         return Link(self.url, self.key, self.anchor, self.nofollow or page_nofollow, self.lists_sources)
 
 
-def targets_of(document: Extraction, page_url: str, limit: int) -> list[Target]:
+class Locator:
+    """Makes the hrefs of one page absolute. With `routes`, a fragment such as `#/guide` names a page of its own."""
+
+    def __init__(self, base: str, encoding: str, routes: bool = False) -> None:
+        self._base, self._encoding, self._routes = base, encoding, routes
+        self._origin = origin(base)
+        path = base.partition("#")[0].partition("?")[0]
+        self._folder = path[: path.rfind("/") + 1]
+
+    def locate(self, href: str) -> tuple[str, str]:
+        """The URL and its key; both are empty unless it is an http or https URL."""
+        if len(href) > _SHORT_HREF:
+            return ("", "") if len(href) > _LONGEST_HREF else _locate(href, self._base, self._encoding, self._routes)
+        if not self._routes and "#" in href:
+            href = href[: href.index("#") + 1]
+        return _locate_short(href, self._deciding_part(href), self._encoding, self._routes)
+
+    def as_written(self, href: str) -> str:
+        """The URL with its fragment, for a reader to follow. It is empty for a place in the same page."""
+        url = self.locate(href)[0]
+        if "#" in url or not url:
+            return url
+        path, mark, fragment = href.strip().partition("#")
+        return url + mark + fragment if path else ""
+
+    def _deciding_part(self, href: str) -> str:
+        """As little of the base as the link depends on, so that the pages of a site share what is remembered."""
+        if href.startswith(("http://", "https://")):
+            return "http://localhost/"
+        if href.startswith("/"):
+            return self._origin
+        is_path = href.startswith(".") or (href[:1].isalnum() and ":" not in href)
+        return self._folder if is_path else self._base
+
+
+def targets_of(links: Iterable[RawLink], locator: Locator, page_url: str, limit: int) -> list[Target]:
     """In the document's order, without the page itself and without what is no http or https URL."""
-    own, base, encoding = url_key(page_url), document.base, document.encoding
+    own = url_key(page_url)
     targets: dict[str, Target] = {}
-    for href, anchor, context, nofollow, lists_sources in document.links:
-        if not href or len(href) > _LONGEST_HREF:
-            continue
-        locate = _locate_short if len(href) < _SHORT_HREF else _locate
-        url, key = locate(href, _deciding_part(base, href), encoding)
+    for href, anchor, context, nofollow, lists_sources in links:
+        url, key = locator.locate(href) if href else ("", "")
         if not url or key == own:
             continue
         anchor = one_line(anchor, ANCHOR_LENGTH)
@@ -53,19 +89,32 @@ def targets_of(document: Extraction, page_url: str, limit: int) -> list[Target]:
     return list(targets.values())
 
 
-def _deciding_part(base: str, href: str) -> str:
-    """As little of the base as the link depends on, so that the pages of a site share what is remembered."""
-    if href.startswith(("http://", "https://")):
-        return "http://localhost/"
-    return origin(base) if href.startswith("/") else base
+def context_of(text: str, start: int, end: int) -> str:
+    """What stands on each side of text[start:end], within its line. The time does not depend on the line's length."""
+    before = text[max(0, start - _REACH) : start].rpartition("\n")[2]
+    after = text[end : end + _REACH].partition("\n")[0]
+    if not before and not after:
+        return ""
+    before, after = _within_reach(before[::-1])[::-1].strip(), _within_reach(after).strip()
+    return f"{before} | {after}" if before and after else before or after
 
 
-def _locate(href: str, base: str, encoding: str) -> tuple[str, str]:
-    url = resolve(href, base, encoding)
+def _within_reach(side: str) -> str:
+    """No word is left in half."""
+    if not side.isascii():
+        side = side.encode("utf-8", "replace")[:_REACH].decode("utf-8", "ignore")
+        if len(side) <= _CHINESE_LENGTH:
+            return side
+    was_cut = len(side) > _REACH - _CUT_SLACK
+    return side.rpartition(" ")[0] if was_cut and " " in side else side
+
+
+def _locate(href: str, base: str, encoding: str, routes: bool) -> tuple[str, str]:
+    url = resolve(href, base, encoding, routes)
     return (url, url_key(url)) if url else ("", "")
 
 
-_locate_short = lru_cache(maxsize=1 << 14)(_locate)
+_locate_short = lru_cache(maxsize=1 << 15)(_locate)
 
 
 def _merged(known: str, new: str, length: int) -> str:

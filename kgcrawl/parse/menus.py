@@ -1,43 +1,61 @@
-"""Drop a page's menus in one walk. trafilatura would too, but only after weighing each of their parts many times."""
+"""Find what a page has only to lead elsewhere: its menus, and its lists of teasers for other pages."""
 
-from lxml.html import HtmlElement
-from trafilatura.utils import LINK_FARM_RATIO
-from trafilatura.xml import delete_element
+from collections import defaultdict
 
-_BOXES = frozenset(("div", "dl", "ol", "ul"))
-_FEWEST_LINKS = 5
-_LONG_LINK = 100  # characters; links this long are the entries of a catalogue
-_MOST_PLAIN = 60  # characters outside links, so that no short article is lost with the menus around it
+from kgcrawl.parse.outline import LINKED_TEXT, Box, Line
+from kgcrawl.parse.regions import shape_of
 
-
-def drop_menus(page: HtmlElement) -> None:
-    menus: list[HtmlElement] = []
-    _weigh(page, menus)
-    for menu in menus:
-        delete_element(menu)
+_FEWEST_LINKS = 3
+_LONG_LINK = 100  # bytes; links this long are the entries of a catalogue
+_SEPARATOR = 4  # bytes beside each link, as in "] [ "
+_LINKED_TO_PLAIN = 2  # the least for a line of a menu, its separators aside
+_FEWEST_TEASERS = 3
+_TEASER_LINES, _TEASER_BYTES = 8, 900  # the most
+_HEADLINE_BYTES = 25  # the least; a shorter link is a name or a button
+_SENTENCE_ENDS = tuple(".!?。！？")
 
 
-def _weigh(element: HtmlElement, menus: list[HtmlElement]) -> tuple[int, int, int]:
-    """Its characters outside links and inside them, and its links. The outermost menus in it are noted."""
-    plain, linked, links, noted = len((element.text or "").strip()), 0, 0, len(menus)
-    for child in element:
-        tag = child.tag
-        if tag == "a":
-            linked += len((child.text_content() if len(child) else child.text or "").strip())
-            links += 1
-        elif tag == "p":  # a link with a paragraph to itself is an entry in a listing
-            plain += len(child.text_content().strip())
-        elif len(child):
-            inner_plain, inner_linked, inner_links = _weigh(child, menus)
-            plain, linked, links = plain + inner_plain, linked + inner_linked, links + inner_links
-        elif text := child.text:
-            plain += len(text.strip())
-        if tail := child.tail:
-            plain += len(tail.strip())
-    if links >= _FEWEST_LINKS and element.tag in _BOXES and _is_menu(plain, linked, links):
-        menus[noted:] = [element]
-    return plain, linked, links
+def menu_flags(lines: list[Line]) -> list[bool]:
+    """For each line, whether it is in a run of lines that have links and next to nothing else."""
+    flags = [False] * len(lines)
+    first = links = 0
+    for place, line in enumerate(lines):
+        if line.linked and is_links_alone(line):
+            links += len(line.anchors)
+            if links >= _FEWEST_LINKS:
+                flags[first : place + 1] = [True] * (place + 1 - first)
+                first = place + 1
+        else:
+            first, links = place + 1, 0
+    return flags
 
 
-def _is_menu(plain: int, linked: int, links: int) -> bool:
-    return plain <= _MOST_PLAIN and LINK_FARM_RATIO * (plain + linked) < linked < _LONG_LINK * links
+def teasers_in(box: Box, lines: list[Line]) -> list[Box]:
+    """Those children of a box that are alike, and each a linked headline with a few words about it."""
+    if len(box.children) < _FEWEST_TEASERS:
+        return []
+    alike: defaultdict[str, list[Box]] = defaultdict(list)
+    for child in box.children:
+        if 1 < child.end - child.first <= _TEASER_LINES and _is_teaser(lines[child.first : child.end]):
+            alike[shape_of(child)].append(child)
+    return [teaser for teasers in alike.values() if len(teasers) >= _FEWEST_TEASERS for teaser in teasers]
+
+
+def _is_teaser(lines: list[Line]) -> bool:
+    has_headline = any(
+        line.size - _SEPARATOR <= line.linked >= _HEADLINE_BYTES and not line.anchors[0].href.startswith("#")
+        for line in lines
+    )
+    return has_headline and sum([line.size for line in lines]) <= _TEASER_BYTES
+
+
+def is_links_alone(line: Line) -> bool:
+    links, plain = len(line.anchors), line.size - line.linked
+    if line.is_code or not _LINKED_TO_PLAIN * (plain - _SEPARATOR * links) < line.linked < _LONG_LINK * links:
+        return False
+    return not plain or not _is_sentence(line)
+
+
+def _is_sentence(line: Line) -> bool:
+    """The words between its links can be as short as a menu's separators, above all in Chinese."""
+    return line.text.endswith(_SENTENCE_ENDS) and any(map(str.isalpha, LINKED_TEXT.sub("", line.marked)))

@@ -1,61 +1,74 @@
-"""From a response to its text, words and links. Pure: the same response always gives the same analysis."""
+"""From a response to a Document. It is a pure function: the same response always gives the same document."""
 
 import re
 from dataclasses import replace
-from datetime import date
 from itertools import chain
 
+from kgcrawl.fetch.agent import robot_names
 from kgcrawl.fetch.limits import Limits
+from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Response
-from kgcrawl.fetch.urls import resolve, url_key
+from kgcrawl.fetch.urls import url_key
 from kgcrawl.parse import directives
+from kgcrawl.parse.dates import header_date
 from kgcrawl.parse.document import Document
+from kgcrawl.parse.duplicates import fingerprints_of
 from kgcrawl.parse.extraction import Extraction, RawLink
-from kgcrawl.parse.fields import fields_of
-from kgcrawl.parse.fingerprints import prints_of
+from kgcrawl.parse.feeds import MOST_URLS, read_source_list
+from kgcrawl.parse.fields import fields_of, text_words
+from kgcrawl.parse.formats import Format, format_of, unpacked
 from kgcrawl.parse.html_page import read_html
-from kgcrawl.parse.kinds import Format, kind_of, unpacked
 from kgcrawl.parse.language import language_of
-from kgcrawl.parse.links import targets_of
+from kgcrawl.parse.links import Locator, targets_of
 from kgcrawl.parse.plain_text import read_text
-from kgcrawl.parse.source_lists import MOST_URLS, read_source_list
 from kgcrawl.parse.strings import one_line
 
 TITLE_LENGTH = 300
 DESCRIPTION_LENGTH = 1000
-_DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)", re.ASCII)
+_CANONICAL_HEADER = re.compile(r'<([^<>]*)>[^,<]*;\s*rel="?canonical', re.IGNORECASE)
 
 
-def parse(response: Response, limits: Limits = Limits()) -> Document:  # noqa: B008
-    """Raises UnsupportedType or Unreadable."""
-    document, redirect = _with_refresh(_read(unpacked(response, limits)), response)
-    wishes = directives.wishes(document.robots, response.header_values("x-robots-tag"))
-    title = one_line(document.title, TITLE_LENGTH) or one_line(document.heading, TITLE_LENGTH)
-    targets = targets_of(document, response.url, MOST_URLS if document.lists_sources else limits.links_per_page)
-    words, sizes = fields_of(document, title, targets)
-    fingerprint, sketch = prints_of(title, document.visible)
+def parse(response: Response, limits: Limits = Limits(), user_agent: str | None = None) -> Document:  # noqa: B008
+    """Raises UnsupportedType or Unreadable. `user_agent` gives the name by which robots tags can address us."""
+    page = _read(unpacked(response, limits))
+    locator = Locator(page.base, page.encoding, response.rendered)
+    page, redirect = _with_refresh(page, response, locator)
+    robots = directives.robots_directives(page.meta, response.header_values("x-robots-tag"), robot_names(user_agent))
+    title = one_line(page.title, TITLE_LENGTH) or one_line(page.heading, TITLE_LENGTH)
+    targets = targets_of(page.links, locator, response.url, MOST_URLS if page.lists_sources else limits.links_per_page)
+    text = text_words(page.text)
+    words, sizes = fields_of(page, title, text.words, targets)
+    fingerprint, sketch = (b"", b"") if page.junk else fingerprints_of(title, page.text, text.words)
     return Document(
         title=title,
-        language=language_of(f"{title}\n{document.text[:2000]}", document.language),
-        text=document.text,
-        description=one_line(document.description, DESCRIPTION_LENGTH),
-        published=_iso_date(document.published),
-        links=tuple([target.link(wishes.nofollow) for target in targets]),
+        language=language_of(f"{title}\n{page.text}", page.language),
+        text=page.text,
+        markdown=page.markdown,
+        passages=page.passages,
+        description=one_line(page.description, DESCRIPTION_LENGTH),
+        published=page.published,
+        modified=page.modified or header_date(response.header("last-modified")),
+        canonical=_canonical(page, response, locator),
+        links=tuple([target.link(robots.nofollow) for target in targets]),
         words=words,
         sizes=sizes,
+        blocks=text.blocks,
         fingerprint=fingerprint,
         sketch=sketch,
         redirect=redirect,
-        noindex=wishes.noindex,
-        needs_javascript=document.needs_javascript and redirect is None,
-        lists_sources=document.lists_sources,
+        noindex=robots.noindex,
+        junk=None if redirect and page.junk is Reason.NEEDS_JAVASCRIPT else page.junk,
+        lists_sources=page.lists_sources,
     )
 
 
 def _read(response: Response) -> Extraction:
-    match kind_of(response):
+    """The readers of the rarer formats are loaded at their first document."""
+    match format_of(response):
         case Format.HTML:
             return read_html(response)
+        case Format.XHTML:
+            return read_html(response, as_xml=not response.rendered)
         case Format.TEXT:
             return read_text(response)
         case Format.SOURCE_LIST:
@@ -64,22 +77,25 @@ def _read(response: Response) -> Extraction:
             from kgcrawl.parse.pdf import read_pdf
 
             return read_pdf(response)
+        case Format.WORD:
+            from kgcrawl.parse.word import read_word
+
+            return read_word(response)
 
 
-def _with_refresh(document: Extraction, response: Response) -> tuple[Extraction, str | None]:
+def _with_refresh(page: Extraction, response: Response, locator: Locator) -> tuple[Extraction, str | None]:
     """A prompt refresh to another URL is a redirect, and a slow one is one more link."""
-    refresh = directives.refresh(response.header("refresh") or document.refresh)
+    refresh = directives.refresh(response.header("refresh") or page.refresh)
     if refresh is None:
-        return document, None
+        return page, None
     if not refresh.at_once:
-        return replace(document, links=chain(document.links, [RawLink(refresh.href)])), None
-    url = resolve(refresh.href, document.base, document.encoding)
-    return document, url if url and url_key(url) != url_key(response.url) else None
+        return replace(page, links=chain(page.links, [RawLink(refresh.href)])), None
+    url, key = locator.locate(refresh.href)
+    return page, url if url and key != url_key(response.url) else None
 
 
-def _iso_date(text: str) -> str:
-    match = _DATE.search(text)
-    try:
-        return date(*map(int, match.groups())).isoformat() if match else ""
-    except ValueError:
-        return ""
+def _canonical(page: Extraction, response: Response, locator: Locator) -> str | None:
+    """From `<link rel=canonical>`, or from the Link header, which is how a PDF names it."""
+    in_header = _CANONICAL_HEADER.search(", ".join(response.header_values("link")))
+    href = page.canonical or (in_header[1] if in_header else "")
+    return (locator.locate(href)[0] or None) if href else None

@@ -13,13 +13,11 @@ from kgcrawl.fetch.response import Failure, Response
 from kgcrawl.parse.worker import ParseResult, parse_or_fail, prepare, timed_out
 from kgcrawl.processes.futures import abort, settle
 
-__all__ = ["Outcome", "ParseResult", "ParserPool", "open_parser_pool"]
-
-Outcome = ParseResult
+__all__ = ["ParseResult", "ParserPool", "open_parser_pool"]
 
 _MOST_BY_DEFAULT = 8  # one coordinator cannot keep more busy, and each holds its own dictionaries
 _TRIES = 2  # the first worker may have been killed from outside
-_NICENESS = 2  # the process that feeds the workers goes first
+_NICENESS = 3  # the process that feeds the workers goes first
 
 
 class ParserPool(ABC):
@@ -42,25 +40,30 @@ class ParserPool(ABC):
         self.close()
 
 
-def open_parser_pool(workers: int | None, scheduler: str | None, limits: Limits) -> ParserPool:
-    """Processes on this machine, by default one for each core; or, given a scheduler's address, a Dask cluster."""
+def open_parser_pool(
+    workers: int | None, scheduler: str | None, limits: Limits, user_agent: str | None = None
+) -> ParserPool:
+    """Processes on this machine, by default one for each core; or, given a scheduler's address, a Dask cluster.
+
+    `user_agent` gives the name by which a page's robots tags can address the crawler.
+    """
     if scheduler is None:
-        return LocalParserPool(workers or min(_cores(), _MOST_BY_DEFAULT), limits)
+        return LocalParserPool(workers or min(_cores(), _MOST_BY_DEFAULT), limits, user_agent)
     try:
         from kgcrawl.parse.cluster import Cluster
     except ImportError as error:
         raise CrawlError(f"--scheduler needs Dask ({error}); install it with: pip install 'kgcrawl[cluster]'") from None
-    return Cluster(scheduler, limits)
+    return Cluster(scheduler, limits, user_agent)
 
 
 class LocalParserPool(ParserPool):
     """Worker processes on this machine. A page that hangs or kills its worker costs no other page."""
 
-    def __init__(self, workers: int, limits: Limits) -> None:
+    def __init__(self, workers: int, limits: Limits, user_agent: str | None) -> None:
         from kgcrawl.processes.pool import WorkerPool
 
         self.capacity = workers
-        self._limits = limits
+        self._limits, self._user_agent = limits, user_agent
         self._workers = WorkerPool(workers, prepare, _NICENESS)
 
     def submit(self, response: Response) -> Future[ParseResult]:
@@ -72,7 +75,9 @@ class LocalParserPool(ParserPool):
         self._workers.close()
 
     def _try(self, response: Response, future: Future[ParseResult], tries: int) -> None:
-        attempt = self._workers.submit(parse_or_fail, response, self._limits, timeout=self._limits.analysis_seconds)
+        attempt = self._workers.submit(
+            parse_or_fail, response, self._limits, self._user_agent, timeout=self._limits.analysis_seconds
+        )
         attempt.add_done_callback(partial(self._finish, response, future, tries - 1))
 
     def _finish(

@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain
@@ -10,23 +11,26 @@ import pypdfium2
 from pypdfium2 import raw as pdfium
 
 from kgcrawl.fetch.response import Response
+from kgcrawl.parse.dates import iso_date
 from kgcrawl.parse.extraction import Extraction, RawLink, Unreadable
+from kgcrawl.parse.markdown import markdown_of_text
+from kgcrawl.parse.passages import passages_of_text
 from kgcrawl.parse.plain_text import first_line, written_urls
 from kgcrawl.parse.strings import tidy_lines
 
 MOST_PAGES = 1000
 _URL_BYTES = 8192
+_META_KEYS = ("Title", "Subject", "Keywords", "CreationDate", "ModDate")
+_ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe for threads, which a Dask worker may have
 _NO_TITLE = re.compile(r"\W*|untitled.*|microsoft \w+ - .*|.*\.(?:docx?|dvi|indd|pdf|pptx?|ps|tex)", re.IGNORECASE)
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
 
 
 def read_pdf(response: Response) -> Extraction:
     try:
-        with closing(pypdfium2.PdfDocument(response.body)) as pdf:
+        with _ONE_AT_A_TIME, closing(pypdfium2.PdfDocument(response.body)) as pdf:
             pages = [_read_page(pdf, number) for number in range(min(len(pdf), MOST_PAGES))]
-            title, subject, keywords, made = (
-                _meta(pdf, key) for key in ("Title", "Subject", "Keywords", "CreationDate")
-            )
+            title, subject, keywords, made, changed = (_meta(pdf, key) for key in _META_KEYS)
     except pypdfium2.PdfiumError as error:
         raise Unreadable(f"a broken or locked PDF: {error}") from None
     text = tidy_lines("\n".join(text for text, _ in pages))
@@ -35,11 +39,18 @@ def read_pdf(response: Response) -> Extraction:
         title=first_line(text) if _NO_TITLE.fullmatch(title[:300]) else title,
         description=subject,
         keywords=keywords,
-        published="-".join(date.groups()) if (date := _DATE.match(made)) else "",
+        published=_date(made),
+        modified=_date(changed),
         text=text,
-        visible=text,
+        markdown=markdown_of_text(text),
+        passages=passages_of_text(text),
         links=chain(*[links for _, links in pages], written_urls(text)),
     )
+
+
+def _date(stamp: str) -> str:
+    found = _DATE.match(stamp)
+    return iso_date(*found.groups()) if found else ""
 
 
 def _meta(pdf: pypdfium2.PdfDocument, key: str) -> str:

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from w3lib.encoding import html_to_unicode
 
 from kgcrawl.fetch.response import Response
-from kgcrawl.parse.context import context
 from kgcrawl.parse.extraction import Extraction, RawLink
-from kgcrawl.parse.strings import tidy_lines
+from kgcrawl.parse.links import context_of
+from kgcrawl.parse.markdown import markdown_of_text
+from kgcrawl.parse.passages import passages_of_markdown, passages_of_text
+from kgcrawl.parse.strings import as_written, tidy_lines
 
 _URL = re.compile(r"https?://[!#-&(-;=?-\[\]_a-z~]+")
 _URL_LINES = re.compile(r"(?:https?://\S++\n?)++")
@@ -17,10 +19,17 @@ _URL_LINES = re.compile(r"(?:https?://\S++\n?)++")
 def read_text(response: Response) -> Extraction:
     """A file of nothing but URLs, one on each line, is a sitemap."""
     encoding, raw = html_to_unicode(response.header("content-type"), response.body, url=response.url)
-    text = tidy_lines(raw)
-    if _URL_LINES.fullmatch(text):
-        return Extraction(response.url, links=map(RawLink, text.split("\n")), lists_sources=True)
-    return Extraction(response.url, encoding, first_line(text), text=text, visible=text, links=written_urls(text))
+    if _URL_LINES.fullmatch(lines := tidy_lines(raw)):
+        return Extraction(response.url, links=map(RawLink, lines.split("\n")), lists_sources=True)
+    text = as_written(raw)
+    if response.media_type.endswith("markdown") or response.url.endswith((".md", ".markdown")):
+        markdown, passages = text, passages_of_markdown(text)
+    else:
+        markdown, passages = markdown_of_text(text), passages_of_text(text)
+    title = first_line(lines).lstrip("# ")
+    return Extraction(
+        response.url, encoding, title, text=text, markdown=markdown, passages=passages, links=written_urls(lines)
+    )
 
 
 def first_line(text: str) -> str:
@@ -31,4 +40,4 @@ def first_line(text: str) -> str:
 def written_urls(text: str) -> Iterator[RawLink]:
     for match in _URL.finditer(text):
         url = match[0].rstrip(".,;:!?]" if "(" in match[0] else ".,;:!?])")
-        yield RawLink(url, context=context(text, match.start(), match.end()))
+        yield RawLink(url, context=context_of(text, match.start(), match.end()))

@@ -3,15 +3,6 @@
 import re
 
 _UNFIT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]+")
-_OTHER_SPACES = [space for space in map(chr, range(0x3001)) if space.isspace() and space != " "]
-_SPACES = re.compile("  +")
-
-
-def single_spaced(text: str) -> str:
-    """What `" ".join(text.split())` gives, without making each word of a long text."""
-    for space in _OTHER_SPACES:
-        text = text.replace(space, " ")
-    return _SPACES.sub(" ", text).strip()
 
 
 def one_line(text: str, length: int | None = None) -> str:
@@ -27,3 +18,14 @@ def one_line(text: str, length: int | None = None) -> str:
 def tidy_lines(text: str) -> str:
     """Each line as `one_line` makes it, and no empty ones."""
     return "\n".join(filter(None, map(one_line, filter(None, text.splitlines()))))
+
+
+def as_written(code: str) -> str:
+    """Preformatted text with its indentation and blank lines, but none at its ends, and no control characters."""
+    lines = _UNFIT.sub("", code.replace("\r\n", "\n").replace("\r", "\n")).split("\n")
+    return "\n".join([line.rstrip() for line in lines]).strip("\n")
+
+
+def size_of(text: str) -> int:
+    """Its bytes in UTF-8. A Chinese character takes three, and says about as much as three letters."""
+    return len(text) if text.isascii() else len(text.encode())

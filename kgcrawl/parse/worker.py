@@ -32,12 +32,12 @@ def prepare() -> None:
     gc.enable()
 
 
-def parse_or_fail(response: Response, limits: Limits) -> ParseResult:
+def parse_or_fail(response: Response, limits: Limits, user_agent: str | None = None) -> ParseResult:
     """The document, or why there is none. Raises CrawlError when the fault is the installation's."""
     try:
         from kgcrawl.parse.parser import parse
 
-        return parse(response, limits)
+        return parse(response, limits, user_agent)
     except UnsupportedType as error:
         return Failure(response.url, Reason.UNSUPPORTED_TYPE, one_line(str(error), _DETAIL_LENGTH))
     except Unreadable as error:

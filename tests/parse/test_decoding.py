@@ -56,7 +56,7 @@ def test_control_characters_are_removed_and_long_strings_cut():
         ("de-AT", "Ein Übersetzer überträgt ein Programm in eine andere Sprache.", "de"),
         ("en", "コンパイラはプログラムを別の言語に翻訳します。", "ja"),
         ("ru", "Компилятор переводит программу на другой язык.", "ru"),
-        ("", "Компилятор переводит программу на другой язык.", "und"),
+        ("", "Компилятор переводит программу на другой язык.", "ru"),
         ("{{lang}}", "Compilers", "en"),
         ("utf-8", "Compilers", "en"),
         ("en", "12 34", ""),

@@ -4,7 +4,10 @@ from kgcrawl.parse.duplicates import Duplicates
 from tests.parse.pages import ARTICLE, read
 
 TEMPLATE = "".join(f"<p>Clause {n} of the terms. {'Every visitor agrees to this. ' * (n % 5)}</p>" for n in range(300))
-CHINESE = "<p>编译器把一种语言写成的程序翻译成另一种语言，并且报告其中的错误。语法分析器由记号建立一棵树。</p>" * 4
+CHINESE = """<p>编译器把一种语言写成的程序翻译成另一种语言，并且报告其中的错误。语法分析器由记号建立一棵树。
+<p>随后的各个阶段给这棵树标上类型，再一步一步地改写它。寄存器分配决定哪些值留在处理器里，其余的放进内存。
+<p>最后，链接器把各个部分连接起来，解析其中的符号，写出一个系统能够运行的文件。调试器则帮助人们找到程序里的毛病。
+<p>现代的编译器还会做许多优化，例如删去无用的代码，展开短小的循环，以及把常量提前算好。</p>"""
 
 
 def page(body, title="Site"):
@@ -34,7 +37,7 @@ def test_mirrored_text_is_a_duplicate(first, second):
 @pytest.mark.parametrize(
     ("first", "second"),
     [
-        ("<aside>Red shirts</aside>", "<aside>Blue shirts</aside>"),
+        ("<p>Red shirts", "<p>Blue shirts"),
         ("<p>Item 1: a lamp", "<p>Item 2: a desk"),
         (
             "<p>In 2019 the council opened a new library beside the river, after years of argument about the cost.",
@@ -45,11 +48,18 @@ def test_mirrored_text_is_a_duplicate(first, second):
     ids=["two words", "numbered line", "one sentence", "figures"],
 )
 def test_distinct_content_in_one_heavy_template_is_not(first, second):
-    assert not is_duplicate(page(TEMPLATE + first), page(TEMPLATE + second))
+    assert not is_duplicate(
+        *(page(f"<main>{content}</main><footer>{TEMPLATE}</footer>") for content in (first, second))
+    )
 
 
-def test_titles_and_short_pages_must_be_the_same():
-    assert not is_duplicate(page(ARTICLE, "Lecture 1"), page(ARTICLE, "Lecture 2"))
+def test_a_twin_may_have_another_title_and_other_surroundings():
+    printed = page(f"<h1>Compilers</h1>{ARTICLE}<p>Printed from our site", "Print view")
+    assert is_duplicate(page(f"<article><h1>Compilers</h1>{ARTICLE}</article><aside>{TEMPLATE}</aside>"), printed)
+
+
+def test_short_pages_must_be_the_same_in_title_and_text():
+    assert not is_duplicate(*(page("<p>The slides of the course on compilers and linkers", n) for n in (1, 2)))
     assert not is_duplicate(*(page(f"<p>The slides of the course on compilers<p>Slide {n}") for n in (1, 2)))
 
 
@@ -59,7 +69,7 @@ def test_pages_with_next_to_no_text_are_never_duplicates():
 
 def test_the_first_page_added_is_the_original():
     duplicates = Duplicates()
-    pages = [read(page(f"{ARTICLE}<p>Visitor {n}", title)) for n, title in enumerate(["Other", "Site", "Site", "Site"])]
+    pages = [read(page(f"{text}<p>Visitor {n}")) for n, text in enumerate([CHINESE, ARTICLE, ARTICLE, ARTICLE])]
     for number, known in enumerate(pages[:3]):
         duplicates.add(number, known.fingerprint, known.sketch)
     assert duplicates.original(pages[3].fingerprint, pages[3].sketch) == 1

@@ -50,7 +50,7 @@ def test_a_broken_pdf_is_unreadable():
 def test_plain_text_is_not_markup():
     page = read("====\r\n编译原理\r\n\r\n若 a<b 则见 (http://example.org/b).".encode("gbk"), "text/plain; charset=gbk")
     assert (page.title, page.language) == ("编译原理", "zh")
-    assert page.text == "====\n编译原理\n若 a<b 则见 (http://example.org/b)."
+    assert page.text == "====\n编译原理\n\n若 a<b 则见 (http://example.org/b)."
     assert urls(page) == ["http://example.org/b"]
 
 
@@ -114,7 +114,7 @@ def test_a_sitemap_may_hold_fifty_thousand_urls():
 
 def test_a_gzipped_sitemap_is_held_to_the_size_limit():
     with pytest.raises(Unreadable) as refusal:
-        parse(response(gzip.compress(sitemap(999).encode()), "application/gzip"), Limits(response_bytes=9999))
+        parse(response(gzip.compress(sitemap(999).encode()), "application/gzip"), Limits(sitemap_bytes=9999))
     assert refusal.value.reason == Reason.TOO_LARGE
 
 

@@ -33,7 +33,7 @@ LAYOUTS = {
 def test_the_main_text_is_trafilaturas(layout):
     html = f"<html><head><title>T</title></head><body class=themed>{LAYOUTS[layout]}</body></html>"
     expected = [word for word in trafilatura.extract(html, fast=True).split() if word.strip("|-")]
-    assert read(html).text.split() == expected
+    assert read(html).text.replace("|", "").split() == expected
 
 
 def test_words_come_field_by_field():
@@ -60,11 +60,11 @@ def test_lines_of_the_source_count_only_where_preformatted(frame):
     assert page.text.split("\n") == [*SENTENCES, "first line", "second line"]
 
 
-def test_without_main_text_the_text_is_what_is_visible():
+def test_without_main_text_the_text_is_what_is_visible_outside_menus():
     page = read(
         "<style>p {}</style><nav>Ho<b>me</b></nav><table><tr><td>a<td>b</table><svg><title>Icon</title></svg>c<br>d"
     )
-    assert (page.title, page.text, fields(page)[REST]) == ("", "Home\na b\nc\nd", "")
+    assert (page.title, page.text, fields(page)[REST]) == ("", "a | b\nc\nd", "home")
 
 
 def test_a_page_without_a_title_takes_its_heading():

@@ -20,6 +20,7 @@ def test_every_kind_of_link_is_found():
         "c": ("", False),
         "d": ("D", False),
         "feed": ("News", True),
+        "zh": ("", False),
     }
     assert urls(read("<frameset><frame src=/left><frame src=/right></frameset>")) == [
         "http://example.org/left",

@@ -1,4 +1,4 @@
-"""Pages with no boxes and no class names."""
+"""What is main text, and what is left out."""
 
 import pytest
 from hypothesis import given
@@ -34,7 +34,7 @@ def test_headings_lists_and_loose_text_are_kept():
     ],
     ids=["bar", "list", "table", "landmarks", "main", "article", "unclosed", "blocks in a link"],
 )
-def test_menus_and_furniture_are_left_out(layout):
+def test_menus_and_landmarks_are_left_out(layout):
     assert lines(layout) == SENTENCES
 
 
@@ -82,8 +82,10 @@ def test_a_page_of_menus_keeps_them():
     assert lines(f"<h1>Index</h1>{LIST}") == ["Index", "Sport", "Music", "Cars"]
 
 
-@pytest.mark.parametrize("part", ["<div>Advert</div>", "<p class=share>Advert", "<noscript>Advert</noscript>"])
-def test_any_sign_of_a_template_leaves_the_page_to_trafilatura(part):
+@pytest.mark.parametrize(
+    "part", ["<div class=sidebar>Advert</div>", "<p class=share>Advert", "<noscript>Advert</noscript>"]
+)
+def test_what_is_named_as_boilerplate_is_left_out(part):
     assert lines(ARTICLE + part) == SENTENCES
 
 

@@ -16,13 +16,18 @@ from kgcrawl.parse.extraction import Unreadable, UnsupportedType
 
 
 class Format(Enum):
+    """What has a reader of its own."""
+
     HTML = auto()
+    XHTML = auto()
+    WORD = auto()
     TEXT = auto()
     PDF = auto()
     SOURCE_LIST = auto()
 
 
 _HEAD = 2048
+_STRAY_CONTROLS, _CONTROL_SHARE = 4, 0.02  # text may have a few control characters, but not more
 _HTML_TYPES = ("text/html", "application/xhtml+xml", "application/vnd.wap.xhtml+xml")
 _TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown")
 _GENERIC_TYPE = re.compile(r"[^/]*|.*(?:octet-stream|unknown|download|gzip|/\*)")
@@ -38,24 +43,31 @@ def unpacked(response: Response, limits: Limits) -> Response:
     if not response.body.startswith(b"\x1f\x8b\x08"):
         return response
     try:
-        body = gzip.GzipFile(fileobj=io.BytesIO(response.body)).read(limits.response_bytes + 1)
+        body = gzip.GzipFile(fileobj=io.BytesIO(response.body)).read(limits.sitemap_bytes + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise UnsupportedType(f"a broken gzip file: {error}") from None
-    if len(body) > limits.response_bytes:
+    if len(body) > limits.sitemap_bytes:
+        raise Unreadable(f"it unpacks to more than {limits.sitemap_bytes} bytes", Reason.TOO_LARGE)
+    response = replace(response, body=body)
+    if len(body) > limits.response_bytes and format_of(response) is not Format.SOURCE_LIST:
         raise Unreadable(f"it unpacks to more than {limits.response_bytes} bytes", Reason.TOO_LARGE)
-    return replace(response, body=body)
+    return response
 
 
-def kind_of(response: Response) -> Format:
+def format_of(response: Response) -> Format:
     media_type, head = response.media_type, _head(response.body)
     if head.lstrip().startswith("%PDF-") or (media_type.endswith("pdf") and "%PDF-" in head):
         return Format.PDF
+    if head.startswith("PK\x03\x04") and b"word/document" in response.body:
+        return Format.WORD
     root = match[1].lower() if (match := _ROOT.match(head)) else ""
     if root in _SOURCE_LIST_ROOTS or (root == "rdf" and "purl.org/rss/1.0" in head):
         return Format.SOURCE_LIST
-    if len(_BINARY.findall(head)) > 4 + len(head) // 50 and not _is_wide(response):
+    if len(_BINARY.findall(head)) > _STRAY_CONTROLS + _CONTROL_SHARE * len(head) and not _is_wide(response):
         raise UnsupportedType(f"binary data, sent as {media_type or 'no type'}")
-    if media_type in _HTML_TYPES or (root == "html" and media_type.endswith(("xml", "pdf", "plain"))):
+    if root == "html" and media_type.endswith("xml"):
+        return Format.XHTML
+    if media_type in _HTML_TYPES or (root == "html" and media_type.endswith(("pdf", "plain"))):
         return Format.HTML
     if media_type in _TEXT_TYPES:
         return Format.TEXT

@@ -28,7 +28,7 @@ _STRAY_AMPERSAND = re.compile(
 def read_source_list(response: Response) -> Extraction:
     root = _parse(response)
     title = _text(root, "{*}channel/{*}title") or _text(root, "{*}title")
-    return Extraction(response.url, title=_plain(title), links=_mentions(root), lists_sources=True)
+    return Extraction(response.url, title=_plain(title), links=_entries(root), lists_sources=True)
 
 
 def _parse(response: Response) -> etree._Element:
@@ -46,7 +46,7 @@ def _parse(response: Response) -> etree._Element:
     return root
 
 
-def _mentions(root: etree._Element) -> Iterator[RawLink]:
+def _entries(root: etree._Element) -> Iterator[RawLink]:
     for entry in root.iterchildren("{*}sitemap"):
         yield RawLink(_text(entry, "{*}loc"), lists_sources=True)
     for entry in root.iterchildren("{*}url"):

@@ -1,0 +1,79 @@
+"""Find the links of an HTML page: in anchors, frames and `<link>` tags, and the plain addresses in its scripts."""
+
+import re
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborHTMLParser
+
+from kgcrawl.parse.extraction import RawLink
+from kgcrawl.parse.head import Head, relations
+from kgcrawl.parse.links import ANCHOR_LENGTH, context_of
+from kgcrawl.parse.outline import LINK, LINK_END, Anchor, Line, Outline
+
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+_OTHER_MARKS = re.compile("[\x03-\x06\x0e\x0f]")  # than those of links
+# A whole string, not one that is added to: location.href = "/a", location.replace("/a"), window.open("/a").
+_SCRIPTED_ADDRESS = re.compile(
+    r"""(?:location(?:\.href)?\s*=|location\.(?:replace|assign)\s*\(|window\.open\s*\()
+        \s*(["'])([^"'\s<>{}]{1,2000})\1(?!\s*\+)""",
+    re.VERBOSE,
+)
+_ADDRESS = re.compile(r"(?:https?://|\.{0,2}/)\S+|[\w/-]+\.(?:s?html?|php|aspx?|jsp)(?:\?\S*)?")
+
+
+def links_of(tree: LexborHTMLParser, head: Head, outline: Outline) -> Iterator[RawLink]:
+    """Anchors come first, in the page's order."""
+    contexts: dict[Anchor, str] = {}
+    for line in outline.lines:
+        if line.anchors and (line.linked < line.size or len(line.anchors) > 1):
+            contexts.update(_contexts(line))
+    for anchor in outline.anchors:
+        href = anchor.href
+        if href.startswith("javascript:"):
+            href = next(iter(scripted_addresses(href)), "")
+        text = anchor.text[: 2 * ANCHOR_LENGTH] or anchor.label
+        yield RawLink(href, text, contexts.get(anchor, ""), "nofollow" in relations(anchor.rel))
+    yield from _declared_links(head)
+    yield from _embedded_links(tree)
+
+
+def scripted_addresses(script: str) -> list[str]:
+    """The addresses to which a script leads, where it spells them out."""
+    return [address.replace("\\/", "/") for _, address in _SCRIPTED_ADDRESS.findall(script)]
+
+
+def _contexts(line: Line) -> Iterator[tuple[Anchor, str]]:
+    first, *pieces = _OTHER_MARKS.sub("", line.marked).split(LINK)
+    text = "".join([first, *pieces]).replace(LINK_END, "")
+    start = len(first)
+    for anchor, piece in zip(line.anchors, pieces, strict=False):
+        yield anchor, context_of(text, start, start + piece.find(LINK_END))
+        start += len(piece) - 1
+
+
+def _declared_links(head: Head) -> Iterator[RawLink]:
+    """Feeds, translations and the next page."""
+    for tag in head.links:
+        rel, href = relations(tag.get("rel")), tag.get("href") or ""
+        if "alternate" in rel and (tag.get("type") or "").lower().startswith(_FEED_TYPES):
+            yield RawLink(href, tag.get("title") or "", "", "nofollow" in rel, lists_sources=True)
+        elif "alternate" in rel and "hreflang" in tag:
+            yield RawLink(href, nofollow="nofollow" in rel)
+        elif "next" in rel:
+            yield RawLink(href, tag.get("title") or "", nofollow="nofollow" in rel)
+
+
+def _embedded_links(tree: LexborHTMLParser) -> Iterator[RawLink]:
+    for node in tree.css("area,frame,iframe,option[value],[onclick]"):
+        tag = node.attributes
+        nofollow = "nofollow" in relations(tag.get("rel"))
+        if node.tag in ("area", "frame", "iframe"):
+            yield RawLink(
+                tag.get("src") or tag.get("href") or "", tag.get("alt") or tag.get("title") or "", "", nofollow
+            )
+        elif node.tag == "option" and _ADDRESS.fullmatch(value := (tag.get("value") or "").strip()):
+            yield RawLink(value, node.text())
+        for address in scripted_addresses(tag.get("onclick") or "")[:1]:
+            # A button that asks first, as in `if (confirm(...))`, changes something on the site.
+            if "confirm" not in (tag.get("onclick") or ""):
+                yield RawLink(address, node.text()[: 2 * ANCHOR_LENGTH] or tag.get("value") or "", "", nofollow)

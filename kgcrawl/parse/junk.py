@@ -1,0 +1,133 @@
+"""Name the pages that stand in for a real one, whatever their status says.
+
+A bot check, a "not found", a maintenance notice and a script's empty shell all say little, and say it in set phrases.
+An article about any of them says more, so only short pages are looked at.
+"""
+
+import re
+from typing import NamedTuple
+
+from kgcrawl.fetch.reasons import Reason
+
+_NOTICE_BYTES = 1200  # of prose in the main text; a page with more is not junk, whatever it says
+_SHORT_NOTICE_BYTES = 400  # up to here, a phrase counts anywhere in the text, and not only in a title or at the start
+_OPENING_LENGTH = 120
+_NO_TEXT_BYTES = 25  # as in "Loading, please wait..."
+_SHELL_BYTES = 300
+_FEW_LINKS = 3
+_TITLE_PARTS = re.compile(r"\s[-–—|·:]\s|[|_]|: ")
+
+
+class _Notice(NamedTuple):
+    reason: Reason
+    title: re.Pattern[str]  # the whole of a title or heading, apart from the site's name
+    phrase: re.Pattern[str]
+
+
+def _notice(reason: Reason, titles: str, phrases: str) -> _Notice:
+    """Each line is an alternative, in lower case."""
+    title, phrase = ("|".join(line.strip() for line in lines.strip().splitlines()) for lines in (titles, phrases))
+    return _Notice(reason, re.compile(rf"\W*(?:{title})\W*"), re.compile(phrase))
+
+
+_NOTICES = (
+    _notice(
+        Reason.BOT_CHECK,
+        r"""
+        just a moment|one moment,? please|one more step|attention required|access denied|access blocked
+        (?:security|bot|robot|browser|human) (?:check|verification)|captcha|ddos-guard|pardon our interruption
+        (?:request|you are|you have been) (?:blocked|rejected)|too many requests|403 forbidden
+        安全验证|人机验证|访问验证|验证码|安全檢查|访问受限|访问被拒绝
+        """,
+        r"""
+        you(?:'re| are) (?:not a (?:ro)?bot|(?:a )?human)|are you a (?:robot|human|bot)|i(?:'m| am) not a robot
+        (?:checking|verifying) (?:your browser|(?:if|that) the site connection|your connection)
+        (?:complete|solve) the (?:security check|captcha|challenge)|enable javascript and cookies to continue
+        (?:unusual|automated|suspicious) (?:traffic|requests|activity) from your|press (?:&|and) hold to confirm
+        you have been blocked|your (?:request|ip(?: address)?) (?:was|has been) blocked|incapsula incident
+        请完成.{0,6}验证|(?:拖动|滑动).{0,12}(?:验证|拼图)|访问过于频繁|(?:确认|验证)您?你?(?:是真人|不是机器人)|正在检查您的浏览器
+        sie (?:kein (?:roboter|bot)|ein mensch) sind|n'êtes pas un robot|no (?:eres|es) un robot|вы не робот
+        """,
+    ),
+    _notice(
+        Reason.SOFT_404,
+        r"""
+        (?:error |http |oops\W* )?404(?:\W* ?(?:error|(?:page |file )?not found|错误|页面))?
+        (?:oops\W* |sorry\W* |error\W* )?(?:(?:page|file|article|post|product|content|document) )?not found
+        nothing (?:was )?found|no such page|(?:404\W*)?(?:页面|网页|文章|頁面)(?:不存在|未找到|没有找到|找不到了?)
+        """,
+        r"""
+        (?:page|article|post|url|file|content) (?:that )?(?:you|requested).{0,40}(?:not|n't) (?:be )?(?:found|exist)
+        (?:page|article|post|content) (?:that )?you.{0,40}(?:no longer (?:exists|available)|been (?:removed|deleted))
+        (?:this|that|the|requested) (?:page|article|url) (?:does(?: not|n't) exist|was not found|no longer exists)
+        (?:this|that|the|requested) (?:page|article|url) (?:can(?:not|'t)|could(?: not|n't)) be found
+        (?:can(?:not|'t)|could(?: not|n't)|unable to) (?:seem to )?find (?:the|that|this) page|404\W+(?:page )?not found
+        there is currently no text in this page
+        (?:页面|网页|文章|内容|頁面|帖子).{0,6}(?:不存在|未找到|没有找到|找不到|已被?删除)
+        找不到.{0,8}(?:页面|网页|頁面)
+        ページが見つかりません
+        seite (?:wurde |konnte )?(?:leider )?nicht gefunden|page (?:introuvable|non trouvée)
+        página (?:no|não) encontrada|pagina non trovata|страница не найдена
+        """,
+    ),
+    _notice(
+        Reason.MAINTENANCE,
+        r"""
+        (?:(?:site|website) )?(?:is )?(?:under|down for) maintenance|maintenance mode|(?:site|website) maintenance
+        (?:503 )?(?:service|site) (?:temporarily )?unavailable|temporarily unavailable
+        (?:we'll )?be (?:right )?back(?: soon| shortly)?
+        (?:500 )?internal server error|(?:502 )?bad gateway|(?:504 )?gateway time-?out|database error
+        (?:系统|网站|網站|系統)(?:维护|升级|維護)中?|维护中|wartungsarbeiten|wartungsmodus
+        """,
+        r"""
+        (?:down|offline|closed|unavailable) (?:for|due to) (?:\w+ ){0,2}maintenance
+        (?:is|are|we're|currently) (?:under|undergoing|performing|doing|carrying out) (?:\w+ ){0,2}maintenance
+        maintenance (?:is )?in progress|(?:we'll|we will|should) be back (?:online|soon|shortly)
+        (?:site|service|server) is (?:temporarily|currently) (?:unavailable|offline|down)
+        error establishing a database connection
+        正在.{0,6}(?:维护|維護)|(?:维护|維護)中|メンテナンス中
+        wegen wartungsarbeiten|(?:site|est|actuellement) en maintenance
+        en mantenimiento|em manutenção|технические работы
+        """,
+    ),
+)
+_LOADING = re.compile(r"\W*(?:loading|please wait|(?:正在)?(?:加载|載入)|wird geladen|chargement|cargando)")
+_PLEA = re.compile(
+    r"(?:enable|turn on|requires?|needs?|without|启用|开启) ?javascript" r"|javascript (?:is |must be )?(?:en|dis|requ)"
+)
+
+
+class Scripting(NamedTuple):
+    """The signs that scripts make a page. A page that has no scripts, or has been rendered, has none."""
+
+    has_app: bool  # the element into which a framework writes
+    app_is_empty: bool
+    noscript: str  # what it says to browsers without scripts
+    links: int
+
+
+def junk_reason(titles: list[str], prose: str, scripting: Scripting | None) -> Reason | None:
+    """`titles` are a page's title and main heading, and `prose` is its main text without the lines that are links."""
+    if len(prose) > _NOTICE_BYTES or (size := len(prose.encode())) > _NOTICE_BYTES:
+        return None
+    names = [_plain(title[:_OPENING_LENGTH]) for title in titles]
+    parts = [part for name in names for part in (name, *_TITLE_PARTS.split(name))]
+    text = _plain(prose)
+    said = " | ".join([*names, text if size <= _SHORT_NOTICE_BYTES else text[:_OPENING_LENGTH]])
+    for notice in _NOTICES:
+        has_title = any(map(notice.title.fullmatch, parts))
+        if notice.phrase.search(said) or (has_title and (size <= _SHORT_NOTICE_BYTES or notice.phrase.search(text))):
+            return notice.reason
+    return Reason.NEEDS_JAVASCRIPT if scripting and size <= _SHELL_BYTES and _is_shell(text, size, scripting) else None
+
+
+def _is_shell(text: str, size: int, scripting: Scripting) -> bool:
+    """Whether a page has next to nothing to read until its scripts run."""
+    if scripting.app_is_empty or any(map(_LOADING.match, text.split("\n"))) or _PLEA.search(text):
+        return True
+    is_scripted = scripting.has_app or _PLEA.search(_plain(scripting.noscript)) is not None
+    return size <= _NO_TEXT_BYTES and (is_scripted or scripting.links < _FEW_LINKS)
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("’", "'")

@@ -1,0 +1,286 @@
+"""An HTML page as lines of text in a tree of boxes, made in one walk of its DOM.
+
+Everything else reads this outline: the main text, the Markdown, the links and their contexts.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+from kgcrawl.parse.strings import as_written, one_line, size_of
+
+# Marks that stand for inline markup in `Line.marked`. The page's own control characters were removed.
+LINK, LINK_END, CODE, CODE_END, STRONG, STRONG_END, EMPHASIS, EMPHASIS_END = "\x01\x02\x03\x04\x05\x06\x0e\x0f"
+MARKS = re.compile("[\x01-\x06\x0e\x0f]")
+LINKED_TEXT = re.compile("\x01([^\x02]*)\x02")
+HEADINGS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6}
+PREFORMATTED = frozenset({"pre", "listing", "plaintext", "xmp"})
+
+_BOXES = """
+address applet article aside audio blockquote canvas caption center dd details dialog dir div dl dt fieldset figcaption
+figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li listing main marquee menu nav noscript object ol p
+plaintext pre section summary table td th thead tr ul video xmp
+"""
+_UNSEEN = "-comment datalist iframe noembed noframes rp rt script select style svg template textarea title"
+_INLINE_MARKS = {
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), (CODE, CODE_END)),
+    **dict.fromkeys(("b", "strong"), (STRONG, STRONG_END)),
+    **dict.fromkeys(("em", "i"), (EMPHASIS, EMPHASIS_END)),
+}
+_TEXT, _BOX, _ANCHOR, _MARKED, _SPAN, _BREAK, _IMAGE, _BUTTON, _MATH, _SKIPPED = range(10)
+_KINDS = {
+    "-text": _TEXT,
+    **dict.fromkeys(_BOXES.split(), _BOX),
+    **dict.fromkeys(_UNSEEN.split(), _SKIPPED),
+    **dict.fromkeys(_INLINE_MARKS, _MARKED),
+    "a": _ANCHOR,
+    "span": _SPAN,
+    "br": _BREAK,
+    "hr": _BREAK,
+    "img": _IMAGE,
+    "button": _BUTTON,
+    "math": _MATH,
+}
+# Text for screen readers alone, a formula's second copy, a wiki's "[edit]" and the line numbers of code.
+_UNSEEN_CLASSES = re.compile(
+    r"(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text|katex-html|mw-editsection|linenos?|material-icons)(?:\s|$)"
+)
+_NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_PERMALINK_SIGNS = " \n\t¶§#🔗⚓↩↑^\u200b\ufe0e\ufe0f"
+_ANCHOR_PIECES = 100  # so that links that nest cost no more than the page is long
+
+Attributes = dict[str, str | None]
+
+
+@dataclass(eq=False, slots=True)
+class Anchor:
+    """One `<a href>`."""
+
+    href: str
+    rel: str | None
+    text: str = ""
+    label: str = ""  # what stands in for missing text: its picture's alt, or its own title
+
+
+@dataclass(eq=False, slots=True)
+class Box:
+    """A block element. Its lines are `Outline.lines[first:end]`; `children` leaves out the boxes without any."""
+
+    tag: str
+    attributes: Attributes
+    parent: "Box | None"
+    first: int
+    end: int = 0
+    children: list["Box"] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Line:
+    """A paragraph, a heading, a table's row or a whole block of code. Sizes are in bytes, which is fair to Chinese."""
+
+    text: str
+    marked: str
+    box: Box
+    size: int
+    anchors: list[Anchor]  # one for each LINK in `marked`
+    linked: int = 0  # how much of its size is in links
+    is_code: bool = False
+    cells: list[str] | None = None  # of a row: each one's marked text
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    root: Box
+    lines: list[Line]
+    anchors: list[Anchor]  # all of the page's, in order
+
+
+def read_outline(body: LexborNode | None, with_noscript: bool = True) -> Outline:
+    walker = _Walker(_KINDS if with_noscript else _KINDS | {"noscript": _SKIPPED})
+    if body is not None:
+        walker.walk(body)
+    walker.box.end = len(walker.lines)
+    return Outline(walker.box, walker.lines, walker.anchors)
+
+
+def is_hidden(attributes: Attributes) -> bool:
+    style = attributes.get("style")
+    return "hidden" in attributes or (style is not None and _NOT_DISPLAYED.search(style) is not None)
+
+
+class _Walker:
+    """It collects `pieces` of text and marks, and makes a line of those since `start` at each edge of a box."""
+
+    def __init__(self, kinds: dict[str, int]) -> None:
+        self.kinds = kinds
+        self.box = Box("body", {}, None, 0)
+        self.lines: list[Line] = []
+        self.anchors: list[Anchor] = []
+        self.pieces: list[str] = []
+        self.start = 0
+        self.line_anchors: list[Anchor] = []
+        self.open_anchors: list[Anchor] = []
+        self.code_box: Box | None = None  # the <pre> that is being read
+
+    def walk(self, body: LexborNode) -> None:
+        """Without recursion, since old pages leave thousands of tags open. This loop runs for every node of a crawl."""
+        kind_of, pieces = self.kinds.get, self.pieces
+        entered: list[tuple[LexborNode, int | None, int]] = []  # each with its kind, and where its pieces begin
+        node = body.first_child
+        while node is not None or entered:
+            if node is None:
+                node, kind, since = entered.pop()
+                if kind == _BOX:
+                    self._close_box()
+                elif kind is not None:
+                    self._close_inline(node, kind, since)
+                node = node.next
+                continue
+            tag = node.tag or ""
+            kind = kind_of(tag)
+            if kind == _TEXT:
+                pieces.append(node.text_content or "")
+                node = node.next
+                continue
+            since = len(pieces)
+            if kind == _BOX:
+                self._open_box(node, tag)
+            elif kind is not None:
+                kind = self._open_inline(node, tag, kind)
+                if kind == _SKIPPED:
+                    node = node.next
+                    continue
+            entered.append((node, kind, since))
+            node = node.first_child
+        self._end_line()
+
+    def _open_inline(self, node: LexborNode, tag: str, kind: int) -> int | None:
+        """The kind to close it as; None if closing it takes nothing, and _SKIPPED if it is not to be entered."""
+        if kind == _SPAN:
+            attributes = node.attributes
+            is_unseen = attributes and (_has_unseen_class(attributes.get("class")) or is_hidden(attributes))
+            return _SPAN if is_unseen else None
+        if kind == _ANCHOR:
+            return self._open_anchor(node.attributes)
+        if kind == _MARKED:
+            if self.code_box is not None and (classes := node.attrs.get("class")):  # they may name its language
+                self.code_box.attributes["class"] = classes + " " + (self.code_box.attributes.get("class") or "")[:100]
+            self.pieces.append(_INLINE_MARKS[tag][0])
+            return _MARKED
+        if kind == _BUTTON:  # in a heading, it is the heading itself, which folds its section
+            return None if self.box.tag in HEADINGS or self.box.tag == "dt" else _BUTTON
+        if kind == _BREAK:
+            self._break_line()
+        elif kind == _IMAGE and self.open_anchors:
+            anchor, attributes = self.open_anchors[-1], node.attributes
+            anchor.label = attributes.get("alt") or attributes.get("title") or anchor.label
+        elif kind == _MATH:
+            self.pieces.append(_formula(node))
+        return _SKIPPED
+
+    def _close_inline(self, node: LexborNode, kind: int, since: int) -> None:
+        if kind == _MARKED:
+            self.pieces.append(_INLINE_MARKS[node.tag or ""][1])
+        elif kind == _ANCHOR:
+            self._close_anchor(since)
+        else:
+            self._unwrite(since)
+
+    def _open_anchor(self, attributes: Attributes) -> int | None:
+        if "href" not in attributes:
+            return None
+        label = attributes.get("title") or attributes.get("aria-label") or ""
+        anchor = Anchor(attributes["href"] or "", attributes.get("rel"), "", label)
+        self.anchors.append(anchor)
+        if not self.open_anchors:  # of links that nest, through a table, only the outer one is marked
+            self.pieces.append(LINK)
+            self.line_anchors.append(anchor)
+        self.open_anchors.append(anchor)
+        return _ANCHOR
+
+    def _close_anchor(self, since: int) -> None:
+        anchor = self.open_anchors.pop()
+        anchor.text = MARKS.sub("", "".join(self.pieces[since : since + _ANCHOR_PIECES])).strip()
+        if not self.open_anchors:
+            self.pieces.append(LINK_END)
+        if anchor.href.startswith("#") and not anchor.text.strip(_PERMALINK_SIGNS):
+            self._unwrite(since)
+
+    def _unwrite(self, since: int) -> None:
+        """Take back an inline element's text, unless it has turned out to hold whole lines."""
+        if since >= self.start:
+            marked_links = self.pieces[since:].count(LINK)
+            del self.line_anchors[len(self.line_anchors) - marked_links :]
+            del self.pieces[since:]
+
+    def _open_box(self, node: LexborNode, tag: str) -> None:
+        if self.code_box is None:
+            self._end_line()
+        self.box = Box(tag, node.attributes, self.box, len(self.lines))
+        if self.code_box is None and tag in PREFORMATTED:
+            self.code_box = self.box
+
+    def _close_box(self) -> None:
+        box = self.box
+        if self.code_box is None or self.code_box is box:
+            self._end_line()
+            self.code_box = None
+        elif self.pieces and not self.pieces[-1].endswith("\n"):  # some sites give each line of code a <div>
+            self.pieces.append("\n")
+        box.end = len(self.lines)
+        assert box.parent is not None
+        self.box = box.parent
+        if box.end > box.first or box.tag in ("td", "th"):  # an empty cell keeps its column's place
+            self.box.children.append(box)
+
+    def _break_line(self) -> None:
+        if self.code_box is not None:
+            self.pieces.append("\n")
+        elif self.box.tag in HEADINGS:
+            self.pieces.append(" ")
+        else:
+            self._end_line()
+
+    def _end_line(self) -> None:
+        pieces = self.pieces
+        if len(pieces) == self.start:
+            return
+        marked = "".join(pieces[self.start :])
+        if not marked.isspace():
+            self._add_line(marked + LINK_END if self.open_anchors else marked)
+            self.line_anchors = self.open_anchors[:1]
+        pieces.append(" ")  # between the lines of a link's text
+        self.start = len(pieces)
+        if self.open_anchors:
+            pieces.append(LINK)
+
+    def _add_line(self, marked: str) -> None:
+        is_code = self.code_box is not None
+        if not marked.isascii():
+            marked = unicodedata.normalize("NFC", marked)
+        if is_code:
+            text = as_written(MARKS.sub("", marked))
+        else:
+            text = marked = " ".join(marked.split())
+            if not marked.isprintable():
+                text = one_line(MARKS.sub("", marked))
+        if text:
+            line = Line(text, marked, self.box, size_of(text), self.line_anchors, 0, is_code)
+            if line.anchors:
+                line.linked = min(line.size, size_of("".join(LINKED_TEXT.findall(marked))))
+            self.lines.append(line)
+
+
+@lru_cache(maxsize=1 << 12)
+def _has_unseen_class(classes: str | None) -> bool:
+    return classes is not None and _UNSEEN_CLASSES.search(classes) is not None
+
+
+def _formula(math: LexborNode) -> str:
+    """Its TeX, where the page gives it."""
+    source = math.css_first("annotation[encoding='application/x-tex']")
+    tex = (math.attributes.get("alttext") if source is None else source.text()) or ""
+    return f"${tex.strip()}$" if tex.strip() else math.text()

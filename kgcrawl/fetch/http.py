@@ -74,11 +74,12 @@ class HttpFetcher:
         headers: Mapping[str, str] | None = None,
         method: str = "GET",
         data: bytes | None = None,
+        anonymous: bool = False,
     ) -> Response | Failure:
-        """Like `fetch`, for any method and any body."""
+        """Like `fetch`, for any method and any body. An `anonymous` request carries no login and no cookies."""
         size = max(limit.size, limit.sitemap_size)
         try:
-            with self.stream(url, max_scope, size, headers, method, data) as (reply, exchange):
+            with self.stream(url, max_scope, size, headers, method, data, anonymous) as (reply, exchange):
                 body = read_body(reply, limit) if 200 <= reply.status_code < 300 else _error_body(reply)
         except FetchError as error:
             return Failure(url, error.reason, error.detail, error.retry, local=error.local)
@@ -94,6 +95,7 @@ class HttpFetcher:
         headers: Mapping[str, str] | None = None,
         method: str = "GET",
         data: bytes | None = None,
+        anonymous: bool = False,
     ) -> Iterator[tuple[requests.Response, Exchange]]:
         """An answer whose body, of up to `size` bytes, is yet to be read. Whatever goes wrong is a FetchError."""
         sent_url = without_route(url)
@@ -103,7 +105,8 @@ class HttpFetcher:
         exchange = Exchange(sent_url, max_scope, self.limits.response_seconds, max_bytes, self._closed)
         try:
             request = GuardedRequest(exchange, method, self._headers(sent_url, headers or {}), data)
-            self._cookies.add_to(request)
+            if not anonymous:
+                self._identify(request)
             with self._adapter.send(request) as reply:
                 self._cookies.take_from(reply, request)
                 yield reply, exchange
@@ -122,12 +125,13 @@ class HttpFetcher:
         self.close()
 
     def _headers(self, url: str, extra: Mapping[str, str]) -> dict[str, str]:
-        where = origin(url)
-        headers = {"Host": where.partition("://")[2], **self._usual_headers}
-        headers |= {name: _LINE_BREAK.sub(" ", value) for name, value in extra.items()}
-        if authorization := self._authorizations.get(where):
-            headers["Authorization"] = authorization
-        return headers
+        headers = {"Host": origin(url).partition("://")[2], **self._usual_headers}
+        return headers | {name: _LINE_BREAK.sub(" ", value) for name, value in extra.items()}
+
+    def _identify(self, request: GuardedRequest) -> None:
+        if authorization := self._authorizations.get(origin(request.exchange.url)):
+            request.headers["Authorization"] = authorization
+        self._cookies.add_to(request)
 
     def _fetch_error(self, exchange: Exchange, error: Exception) -> FetchError:
         if self._closed.is_set():

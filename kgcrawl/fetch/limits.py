@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Limits:
+    """What one URL may cost."""
+
     response_bytes: int = 20 * 2**20  # after decompression
     sitemap_bytes: int = 50 * 2**20  # what the sitemap protocol allows
     response_seconds: float = 60.0  # in all: look-up, connection, TLS handshake, headers and body
@@ -14,5 +16,10 @@ class Limits:
     path_depth: int = 24
     path_repeats: int = 3  # how often one segment may occur in a path
     links_per_page: int = 5000
+    settle_seconds: float = 15.0  # after which a page that keeps changing is taken as it is
+    render_seconds: float = 30.0  # after which a page that does not respond is given up
+    render_bytes: int = 2**30  # of memory, for each of the browser's processes
+    page_requests: int = 300  # that a rendered page may make
+    page_bytes: int = 50 * 2**20  # that those may download
     analysis_seconds: float = 30.0
     first_rest_seconds: float = 1.0  # of a host that failed; it doubles with each failure in a row

@@ -67,3 +67,7 @@ class Reason(StrEnum):
     BELOW_LINK_THRESHOLD = "below-link-threshold", "The links to it scored below the link threshold"
     TRAP = "trap", "It belongs to an endless family of URLs, such as a calendar"
     WAITING = "waiting", "It is still in the frontier"
+
+
+# A response that stands in place of the page. It never replaces a good version.
+JUNK = frozenset({Reason.BOT_CHECK, Reason.SOFT_404, Reason.MAINTENANCE, Reason.NEEDS_JAVASCRIPT})

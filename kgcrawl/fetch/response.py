@@ -39,7 +39,7 @@ class Response:
     @property
     def redirect(self) -> str | None:
         """Where a redirect leads. None for any other status, and where Location is no http or https URL."""
-        return redirect_target(self.url, self.status, self.header("location"))
+        return redirect_target(self.url, self.status, self.header("location"), routes=self.rendered)
 
     @property
     def moved_for_good(self) -> bool:
@@ -69,11 +69,11 @@ class Failure:
     local: bool = False  # the fault is on our side, such as a lost network, and says nothing of the URL or its host
 
 
-def redirect_target(url: str, status: int, location: str | None) -> str | None:
+def redirect_target(url: str, status: int, location: str | None, routes: bool = False) -> str | None:
     if status not in REDIRECT_STATUSES or not location:
         return None
     # Escaping byte by byte keeps raw UTF-8, and raw GBK too, as the server meant it.
-    return resolve(_RAW_BYTE.sub(lambda byte: f"%{ord(byte[0]):02X}", location), url)
+    return resolve(_RAW_BYTE.sub(lambda byte: f"%{ord(byte[0]):02X}", location), url, routes=routes)
 
 
 def media_type_of(content_type: str | None) -> str:

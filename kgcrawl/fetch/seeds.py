@@ -127,8 +127,7 @@ def _rows(lines: list[str], is_sheet: bool) -> list[_Row]:
 def _split(lines: list[str], separator: str) -> list[_Row]:
     # A quoted cell may span lines. But if the quotes do not pair up, one of them would swallow the lines after it.
     paired = sum(line.count('"') for line in lines) % 2 == 0
-    quoting = csv.QUOTE_MINIMAL if paired else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=separator, quoting=quoting)
+    reader = csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_MINIMAL if paired else csv.QUOTE_NONE)
     try:
         rows = [_Row(reader.line_num, [_unwrapped(cell) for cell in cells]) for cells in reader]
     except csv.Error:

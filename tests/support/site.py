@@ -155,7 +155,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.send(answer if isinstance(answer, Reply) else Reply(answer))
 
-    do_CONNECT = do_GET
+    do_CONNECT = do_POST = do_OPTIONS = do_DELETE = do_GET
 
     def send(self, reply):
         is_text = isinstance(reply.body, str)

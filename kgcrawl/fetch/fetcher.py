@@ -1,3 +1,0 @@
-from kgcrawl.fetch.http import HttpFetcher as Fetcher
-
-__all__ = ["Fetcher"]

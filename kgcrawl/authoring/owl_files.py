@@ -1,6 +1,8 @@
 """Write the OWL files of `new`, `align` and `suggest`, through rdflib."""
 
+import re
 from collections.abc import Iterable, Mapping
+from itertools import count
 from pathlib import Path
 
 from rdflib import OWL, RDF, RDFS, SKOS, Graph, Literal, URIRef
@@ -62,3 +64,17 @@ def _writable(value: Node) -> Node:
     if isinstance(value, Literal) and (text := fit_for_xml(str(value))) != str(value):
         return Literal(text, lang=value.language, datatype=value.datatype, normalize=False)
     return value
+
+
+class IriMinter:
+    """Makes IRIs such as `...#ElectricGuitar` that are not `taken`, nor made before, in any case."""
+
+    def __init__(self, namespace: str, taken: Iterable[str]) -> None:
+        self._namespace, self._taken = namespace, {iri.casefold() for iri in taken}
+
+    def mint(self, term: str) -> str:
+        name = "".join(word[0].upper() + word[1:] for word in re.findall(r"\w+", term)) or "Term"
+        numbered = (f"{self._namespace}{name}{number if number > 1 else ''}" for number in count(1))
+        iri = next(iri for iri in numbered if iri.casefold() not in self._taken)
+        self._taken.add(iri.casefold())
+        return iri

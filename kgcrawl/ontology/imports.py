@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from shlex import quote
 from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import url2pathname
 
@@ -13,7 +14,7 @@ from kgcrawl.ontology.cache import Inputs
 from kgcrawl.ontology.files import CATALOG, ENDINGS, read_file, stem_of, unpack
 from kgcrawl.ontology.model import ALIGNMENT, local_name
 from kgcrawl.ontology.proposals import has_corrections, users_part
-from kgcrawl.ontology.syntaxes import decode, parse, parse_xml
+from kgcrawl.ontology.syntaxes import PlainTextError, decode, parse, parse_xml
 from kgcrawl.ontology.triples import KG, RESERVED, SKOSXL, clean_iri, named, pairs, typed, values
 from kgcrawl.paths import bundled
 from kgcrawl.vocabulary import KG_ONTOLOGY
@@ -86,6 +87,11 @@ def _local_path(address: str) -> Path | None:
 def _document(path: Path, data: bytes, scope: str) -> Document:
     try:
         parsed = parse(decode(unpack(data, path)), path.as_uri(), scope)
+    except PlainTextError as error:
+        cure = (
+            f"To make one from a list of words, an outline or a sheet: kgcrawl new topic.ttl --from {quote(str(path))}"
+        )
+        raise OntologyError(f"Cannot read {path}: {error} {cure}") from error
     except OntologyError as error:
         raise OntologyError(f"Cannot read {path}: {error}") from error
     graph = parsed.graph

@@ -15,6 +15,7 @@ MAX_BYTES = 256 * 2**20  # of one file, unpacked
 MAX_CONCEPTS = 100_000
 MAX_TRIPLES = 2_000_000  # of one file
 MAX_NESTING = 100
+_CURE = "Extract the part that is your topic, for example with Protégé or `robot extract`."
 
 _SKIPPED = r""" "(?:[^"\\]++|\\.)*+"? | <[^<>\s]*+> | \#[^\n]*+ | \\. """
 _SKIPPED_IN_TURTLE = r""" "{3}(?:[^"\\]++|\\.|"(?!""))*+(?:"{3})? | '{3}(?:[^'\\]++|\\.|'(?!''))*+(?:'{3})?
@@ -28,8 +29,11 @@ _MANCHESTER = (
 
 
 def too_large(what: str, limit: int, unit: str) -> OntologyError:
-    cure = "Extract the part that is your topic, for example with Protégé or `robot extract`."
-    return OntologyError(f"{what} has more than {limit:,} {unit}, which is kgcrawl's limit. {cure}")
+    return OntologyError(f"{what} has more than {limit:,} {unit}, which is kgcrawl's limit. {_CURE}")
+
+
+def out_of_memory(source: str) -> OntologyError:
+    return OntologyError(f"There is not enough memory for the ontology {source}. {_CURE}")
 
 
 def check_brackets(text: str, turtle: bool = False, manchester: bool = False) -> None:

@@ -2,12 +2,15 @@
 
 import math
 import os
+import re
+import shlex
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from kgcrawl.errors import OntologyError, SettingsError
 from kgcrawl.ontology.cache import Entry, fingerprint, recall, remember
+from kgcrawl.ontology.limits import out_of_memory
 from kgcrawl.ontology.model import Ontology
 from kgcrawl.paths import bundled
 
@@ -37,8 +40,11 @@ def _load(path: Path, source: str, seconds: float, alignment: Path | None) -> On
     from kgcrawl.ontology.building import build
     from kgcrawl.ontology.imports import read_closure
 
-    closure = read_closure(path, alignment)
-    ontology, retry_at = build(closure, source, seconds)
+    try:
+        closure = read_closure(path, alignment)
+        ontology, retry_at = build(closure, source, seconds)
+    except MemoryError:
+        raise out_of_memory(source) from None
     remember(key, Entry(ontology.to_json(), retry_at, closure.inputs))
     return ontology
 
@@ -58,7 +64,12 @@ def ontology_path(source: str | Path) -> Path:
     if str(source).lower().startswith(("http:/", "https:/")):
         raise OntologyError("The ontology is given as an address, not a file. Save it and give its path.")
     problem = "is not a file" if os.path.exists(path) else "does not exist"  # noqa: PTH110
-    raise OntologyError(f"The ontology {source} {problem}. Give a file, or one of: {', '.join(bundled_names())}.")
+    is_words = not re.search(r"[/\\]|\.\w{0,6}$", str(source))
+    words = shlex.quote(str(source)) if is_words else "WORD"
+    raise OntologyError(
+        f"The ontology {source} {problem}. Give a file, or one of: {', '.join(bundled_names())}."
+        f" To make one from a few words: kgcrawl new topic.ttl {words} ..."
+    )
 
 
 def _reasoning_seconds() -> float:

@@ -36,6 +36,10 @@ class Syntax(Enum):
     OBO_GRAPHS = "OBO Graphs JSON"
 
 
+class PlainTextError(OntologyError):
+    """A file is in no syntax at all, and may be a list of words."""
+
+
 @dataclass(frozen=True)
 class Parsed:
     """The content of one file."""
@@ -65,6 +69,7 @@ _OPENINGS = (
     (Syntax.N_QUADS, re.compile(r'(?:(?:<[^>]*>|_:\S+|"(?:[^"\\]|\\.)*"\S*)[ \t]+){3}<[^>]*>[ \t]*\.')),
 )
 _OBO_SIGNS = re.compile(r"^\s?(?:format-version:|\[(?:Term|Typedef|Instance)\])", re.MULTILINE)
+_TURTLE_SIGNS = re.compile(r"^\s*(?:@prefix|@base|PREFIX|BASE)\s|<[^<>\s]*>\s+(?:<|a\s)|\w:\w+\s+a\s", re.MULTILINE)
 _LANGUAGE_TAG = re.compile(r"[a-zA-Z]+(?:-[a-zA-Z0-9]+)*")
 _ABSOLUTE_IRI = re.compile(r"[A-Za-z][\w+.-]*:")
 _XSD_STRING = str(XSD.string)
@@ -105,6 +110,8 @@ def parse(text: str, base: str, scope: str) -> Parsed:
                 return _read_rdf(text, _RDF_FORMATS[syntax], base, scope)
             return _read_owl(text, _OWL_FORMATS[syntax], base, scope)
     except (SyntaxError, ValueError) as error:
+        if syntax is Syntax.TURTLE and not _TURTLE_SIGNS.search(text):
+            raise PlainTextError("it is plain text, not an ontology.") from error
         raise OntologyError(_complaint(error, syntax, text)) from error
 
 
@@ -119,6 +126,8 @@ def parse_xml(text: str) -> etree._Element:
 def _guess(text: str) -> Syntax:
     comments = _LEADING_COMMENTS.match(text)
     start = comments.end() if comments else 0
+    if start == len(text) and text.strip():
+        raise PlainTextError("it has only headings or comments.")
     if start == len(text):
         raise OntologyError("it is empty. Save the ontology again.")
     if re.match(r"<(?:!doctype\s+)?html\b", text[start : start + 40], re.IGNORECASE):

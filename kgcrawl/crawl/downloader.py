@@ -90,7 +90,7 @@ class Downloader:
         self._stall_rules = {False: _StallRule(1.0, times_usual=3), True: _StallRule(0.25, times_usual=2)}
         self._resources = ExitStack()
         self._parsers = self._resources.enter_context(
-            open_parser_pool(settings.workers, settings.scheduler, self.limits)
+            open_parser_pool(settings.workers, settings.scheduler, self.limits, self._user_agent)
         )
 
     def __enter__(self) -> Self:

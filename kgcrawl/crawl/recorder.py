@@ -3,6 +3,7 @@
 import json
 import time
 from collections import Counter
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -57,9 +58,6 @@ class Recorder:
     def __init__(self, state: CrawlState, writer: Writer, url_filter: UrlFilter, settings: Settings, run: int) -> None:
         self._state, self._writer, self._filter, self._settings, self._run = state, writer, url_filter, settings, run
         self._record, self._table = state.record, state.url_table
-        self._duplicates = Duplicates()
-        for original in history.originals(self._record):
-            self._duplicates.add(*original)
         self._last_visit = self._record.version()[1]
         self._pages_by_host: Counter[int] = Counter()
         self._canonicals_by_host: Counter[int] = Counter()
@@ -138,10 +136,18 @@ class Recorder:
         if heir is not None and self._table.reasons[heir] is Reason.DUPLICATE:
             self._table.set_reason(heir, None)
 
+    @cached_property
+    def _duplicates(self) -> Duplicates:
+        """Loaded for the first page, while other requests are out: it takes a second in a large crawl."""
+        index = Duplicates()
+        for original in history.originals(self._record):
+            index.add(*original)
+        return index
+
     def _standing(self, url_id: int, document: Document) -> _Standing:
         if document.lists_sources:
             return _Standing(VisitKind.LINKS, Reason.SOURCE_LIST)
-        junk = junk_of(document)
+        junk = document.junk
         if document.noindex:  # as most bot checks are
             return _Standing(VisitKind.NOINDEX, junk if junk in history.PASSING_JUNK else Reason.NOINDEX)
         if junk:  # never a duplicate: the shells of one application are all alike
@@ -226,10 +232,6 @@ class Recorder:
 
     def _observation(self, visit: Visit, pending: PendingRequest, kind: VisitKind, *analysis: Array) -> Observation:
         return Observation(visit.id, visit.url_id, pending.chosen, self._table.urls[visit.url_id], kind, *analysis)
-
-
-def junk_of(document: Document) -> Reason | None:
-    return Reason.NEEDS_JAVASCRIPT if document.needs_javascript else None
 
 
 def reason_of_page(settings: Settings, language: str, is_duplicate: bool) -> Reason | None:

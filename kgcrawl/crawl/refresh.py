@@ -7,7 +7,7 @@ from kgcrawl.crawl.downloader import Request
 from kgcrawl.crawl.engine import Engine
 from kgcrawl.crawl.frontier import SEED
 from kgcrawl.crawl.outcome import Outcome, Progress
-from kgcrawl.crawl.recorder import PendingRequest, junk_of, reason_of_page
+from kgcrawl.crawl.recorder import PendingRequest, reason_of_page
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Failure, Response
 from kgcrawl.parse.document import Document
@@ -86,7 +86,7 @@ class Refresher(Engine):
                 self._confirm(url_id, page)
             else:
                 super().answered(url_id, pending, response, document)
-        elif junk_of(document):
+        elif document.junk:
             self._turn_away(url_id, sources)
         elif not self._is_unchanged(url_id, page, response, document):
             self._weigh(_Version(url_id, pending, sources, response, document))

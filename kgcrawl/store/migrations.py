@@ -4,12 +4,19 @@ Each step spells out its own SQL, since schema.py moves on. A test holds the res
 """
 
 import json
+import logging
 import sqlite3
 from collections.abc import Callable
 
 import zstandard
 
+from kgcrawl.parse.duplicates import fingerprints_of
+from kgcrawl.parse.fields import text_words
+from kgcrawl.parse.markdown import markdown_of_text
+from kgcrawl.parse.passages import passages_of_text
 from kgcrawl.store.schema import FORMAT_VERSION, TRIGGERS
+
+_WORTH_TELLING = 2000  # pages, which take a few seconds
 
 _TO_FORMAT_2 = """
 ALTER TABLE urls RENAME COLUMN ceiling TO max_scope;
@@ -54,11 +61,17 @@ UPDATE scoring SET number = number + 1;
 
 
 def _to_format_2(db: sqlite3.Connection) -> None:
+    """Each page keeps its text, and gains all that can be told from the text alone."""
     _execute(db, _TO_FORMAT_2)
-    for (page,) in db.execute("SELECT page FROM texts").fetchall():
+    for page, title in db.execute("SELECT id, title FROM pages").fetchall():
         (stored,) = db.execute("SELECT text FROM texts WHERE page = ?", (page,)).fetchone()
         text = zstandard.decompress(stored).decode()
-        db.execute("UPDATE texts SET passages = ? WHERE page = ?", (json.dumps([[0, len(text), []]]), page))
+        words, blocks = text_words(text)
+        markdown, passages = zstandard.compress(markdown_of_text(text).encode()), json.dumps(passages_of_text(text))
+        db.execute("UPDATE texts SET markdown = ?, passages = ? WHERE page = ?", (markdown, passages, page))
+        db.execute("UPDATE analyses SET blocks = ? WHERE visit = ?", (blocks, page))
+        fingerprint, sketch = fingerprints_of(title, text, words)
+        db.execute("UPDATE pages SET fingerprint = ?, sketch = ? WHERE id = ?", (fingerprint, sketch, page))
 
 
 _STEPS: dict[int, Callable[[sqlite3.Connection], None]] = {2: _to_format_2}  # by the format that each gives
@@ -69,6 +82,9 @@ def migrate(db: sqlite3.Connection) -> None:
     db.execute("BEGIN IMMEDIATE")
     with db:
         (version,) = db.execute("PRAGMA user_version").fetchone()
+        (pages,) = db.execute("SELECT count(*) FROM pages").fetchone()
+        if pages > _WORTH_TELLING:
+            logging.getLogger("kgcrawl").warning(f"Upgrading {pages:,} pages to record format {FORMAT_VERSION}.")
         # Triggers hold no data. They go while rows are rewritten, and come back as the current format has them.
         for (trigger,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
             db.execute(f"DROP TRIGGER {trigger}")

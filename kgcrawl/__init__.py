@@ -7,7 +7,7 @@ from kgcrawl.errors import KgcrawlError
 from kgcrawl.version import __version__
 
 if TYPE_CHECKING:
-    from kgcrawl.api import Crawl, align, check, run
+    from kgcrawl.api import Crawl, align, check, new, run
     from kgcrawl.classifier.evaluation import evaluate
     from kgcrawl.classifier.recipe import Recipe, Splits
     from kgcrawl.classifier.training import train
@@ -30,6 +30,7 @@ __all__ = [
     "align",
     "check",
     "evaluate",
+    "new",
     "read_seeds",
     "run",
     "train",
@@ -37,7 +38,7 @@ __all__ = [
 
 # Each name is imported when it is first used, so that commands and workers start quickly.
 _HOMES = {
-    "api": ("Crawl", "align", "check", "run"),
+    "api": ("Crawl", "align", "check", "new", "run"),
     "classifier.evaluation": ("evaluate",),
     "classifier.recipe": ("Recipe", "Splits"),
     "classifier.training": ("train",),

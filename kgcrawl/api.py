@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
     from kgcrawl.authoring.align import Alignment
     from kgcrawl.authoring.check import Checkup
+    from kgcrawl.authoring.new import NewOntology
     from kgcrawl.authoring.suggest import Suggestions
     from kgcrawl.crawl.rescoring import Rescored
     from kgcrawl.explain.model import Explanation
@@ -62,6 +63,13 @@ def run(
             raise KeyboardInterrupt
     _derive(folder, watcher)
     return Crawl(folder)
+
+
+def new(file: str | Path, words: str | Iterable[str] = (), *, outline: str | Path | None = None) -> "NewOntology":
+    """Write a first ontology from words, of which the first is its root, or from an outline or a sheet."""
+    from kgcrawl.authoring.new import new
+
+    return new(file, _listed(words), outline)
 
 
 def check(ontology: str | Path, focus: str | Iterable[str] = (), *, hownet: str | Path | None = None) -> "Checkup":

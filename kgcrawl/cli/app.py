@@ -10,6 +10,7 @@ from kgcrawl.cli.demo import demo
 from kgcrawl.cli.explain import explain
 from kgcrawl.cli.export import export
 from kgcrawl.cli.hownet import hownet_app
+from kgcrawl.cli.new import new
 from kgcrawl.cli.publish import publish
 from kgcrawl.cli.query import query
 from kgcrawl.cli.refresh import refresh
@@ -40,6 +41,7 @@ def kgcrawl(
 
 _COMMANDS = (
     demo,
+    new,
     run,
     status,
     search,

@@ -66,11 +66,11 @@ def _to_format_2(db: sqlite3.Connection) -> None:
     for page, title in db.execute("SELECT id, title FROM pages").fetchall():
         (stored,) = db.execute("SELECT text FROM texts WHERE page = ?", (page,)).fetchone()
         text = zstandard.decompress(stored).decode()
-        words, blocks = text_words(text)
+        tokenised = text_words(text)
         markdown, passages = zstandard.compress(markdown_of_text(text).encode()), json.dumps(passages_of_text(text))
         db.execute("UPDATE texts SET markdown = ?, passages = ? WHERE page = ?", (markdown, passages, page))
-        db.execute("UPDATE analyses SET blocks = ? WHERE visit = ?", (blocks, page))
-        fingerprint, sketch = fingerprints_of(title, text, words)
+        db.execute("UPDATE analyses SET blocks = ? WHERE visit = ?", (tokenised.blocks, page))
+        fingerprint, sketch = fingerprints_of(title, text, tokenised.words)
         db.execute("UPDATE pages SET fingerprint = ?, sketch = ? WHERE id = ?", (fingerprint, sketch, page))
 
 

@@ -18,8 +18,8 @@ RECORD_FILE = "record.sqlite"
 _LOCK_FILE = "record.lock"
 
 
-class _InUseError(RecordError):
-    pass
+class InUseError(RecordError):
+    """Another process is writing to the crawl."""
 
 
 class Record:
@@ -121,7 +121,7 @@ def _locked(folder: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=0.2)  # `is_running` holds it for a moment
     except Timeout:
-        raise _InUseError(f"{folder} is in use by another run; wait for it to end, or use another folder") from None
+        raise InUseError(f"{folder} is in use by another run; wait for it to end, or use another folder") from None
     except OSError as error:
         raise RecordError(f"cannot write to {folder} ({error.strerror}); allow writing, or work on a copy") from error
     try:
@@ -135,7 +135,7 @@ def is_running(folder: Path) -> bool:
         with _locked(folder):
             return False
     except RecordError as error:
-        return isinstance(error, _InUseError)
+        return isinstance(error, InUseError)
 
 
 def _upgraded(folder: Path) -> sqlite3.Connection:

@@ -55,8 +55,7 @@ def check_all(_: argparse.Namespace) -> bool:
 
 
 def check_one(path: Path, cache: Path) -> bool:
-    for folder in ("ontologies", "topics"):  # another syntax of the same ontology must not help
-        shutil.rmtree(cache / folder, ignore_errors=True)
+    shutil.rmtree(cache / "ontologies", ignore_errors=True)  # another syntax of the same ontology must not help
     (first, *cold), (again, *warm) = timed(["check", path], cache), timed(["check", path], cache)
     if first.returncode:
         found, right = f"{first.stderr.strip()[-110:]} |", path.name in MALFORMED and first.stderr.count("\n") == 1

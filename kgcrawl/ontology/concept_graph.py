@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 import networkx
 
-from kgcrawl.ontology.model import Concept, Ontology, Relation
+from kgcrawl.ontology.model import Concept, Ontology, Relation, gc_paused
 
 # The `kind` of a node.
 CONCEPT, INDIVIDUAL, SENSE, SEMEME = "concept", "individual", "sense", "sememe"
@@ -53,6 +53,7 @@ class ConceptGraph:
     and children. No concept is its own ancestor.
     """
 
+    @gc_paused()
     def __init__(self, ontology: Ontology, topic: Collection[str] | None = None) -> None:
         self.ontology = ontology
         self.network: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()

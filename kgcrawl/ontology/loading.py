@@ -11,7 +11,7 @@ from pathlib import Path
 from kgcrawl.errors import OntologyError, SettingsError
 from kgcrawl.ontology.cache import Entry, fingerprint, recall, remember
 from kgcrawl.ontology.limits import out_of_memory
-from kgcrawl.ontology.model import Ontology
+from kgcrawl.ontology.model import Ontology, gc_paused
 from kgcrawl.paths import bundled
 
 REASONING_SECONDS = 40.0
@@ -32,17 +32,18 @@ def load_ontology(source: str | Path, reason: bool = True, alignment: Path | Non
 
 
 def _load(path: Path, source: str, seconds: float, alignment: Path | None) -> Ontology:
-    key = fingerprint("ontology", path, seconds, alignment, bundled("ontologies"))
+    key = fingerprint("ontology", path, source, seconds, alignment, bundled("ontologies"))
     with suppress(OntologyError):
         if entry := recall(key):
-            return replace(Ontology.from_json(entry.text), source=source)
+            return Ontology.from_json(entry.text)
 
     from kgcrawl.ontology.building import build
     from kgcrawl.ontology.imports import read_closure
 
     try:
-        closure = read_closure(path, alignment)
-        ontology, retry_at = build(closure, source, seconds)
+        with gc_paused():
+            closure = read_closure(path, alignment)
+            ontology, retry_at = build(closure, source, seconds)
     except MemoryError:
         raise out_of_memory(source) from None
     remember(key, Entry(ontology.to_json(), retry_at, closure.inputs))

@@ -1,10 +1,13 @@
 """An ontology as a crawl sees it: plain, frozen data that is stored as JSON."""
 
+import gc
 import hashlib
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import MISSING, dataclass, field, fields, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
@@ -20,8 +23,19 @@ SUGGESTIONS = "urn:kgcrawl:suggestions:"
 _ACRONYM_WITH_SLASH = re.compile(r"#[A-Z]+/[A-Z0-9]+$")  # TCP/IP is one name, though #/pets/Cat is a path
 
 
-@dataclass(frozen=True, order=True, slots=True)
-class Name:
+@contextmanager
+def gc_paused() -> Iterator[None]:
+    """While millions of objects are made and none is dropped, looking for garbage would take most of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+class Name(NamedTuple):
     """One way to write a concept or an individual."""
 
     text: str
@@ -138,6 +152,8 @@ class Ontology:
         return _dump({"format": FORMAT, **_stated_fields(self), **entities})
 
     @classmethod
+    @lru_cache(maxsize=2)  # a resumed crawl has the same text in the cache and in its record
+    @gc_paused()
     def from_json(cls, text: str) -> "Ontology":
         try:
             values = json.loads(text)
@@ -190,7 +206,8 @@ def _defaults(dataclass_type: type) -> dict[str, object]:
 
 def _entity(entity_type: type[_Entity], values: dict[str, Any]) -> _Entity:
     if "names" in values:
-        values["names"] = [Name(**name) for name in values["names"]]
+        # A record of format 1 has each name as an object.
+        values["names"] = [Name(**name) if isinstance(name, dict) else Name(*name) for name in values["names"]]
     return entity_type(**_frozen(values))
 
 

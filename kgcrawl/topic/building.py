@@ -3,32 +3,30 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 
 from kgcrawl.errors import OntologyError
 from kgcrawl.hownet.dictionary import HowNet
-from kgcrawl.ontology.model import Ontology
+from kgcrawl.ontology.cache import Entry, fingerprint, recall, remember
+from kgcrawl.ontology.limits import out_of_memory
+from kgcrawl.ontology.model import Ontology, gc_paused
 from kgcrawl.ontology.scope import topic_concepts
-from kgcrawl.paths import cache_folder, code_digest, replacing
-from kgcrawl.topic.expansion import Expansion
-from kgcrawl.topic.model import ChosenSense, Topic
-from kgcrawl.topic.senses import choose_senses
-from kgcrawl.topic.terms import compile_terms
+from kgcrawl.paths import code_digest
+from kgcrawl.topic.model import ChosenSense, Compiled, Topic
 
 
 def build_topic(ontology: Ontology, hownet: HowNet | None, focus: Sequence[str] = ()) -> Topic:
     weights = topic_concepts(ontology, focus)
     digest = topic_digest(ontology, hownet, weights)
-    cached = (
-        cache_folder("topics") / f"{digest[:32]}-{code_digest('topic', 'text', 'hownet', 'ontology').hex()[:12]}.json"
-    )
+    key = fingerprint("topic", digest, code_digest("topic", "text", "hownet"))
     try:
-        topic = Topic.from_json(cached.read_text(encoding="utf-8"))
-    except (OSError, ValueError, OntologyError):
-        topic = _compile(ontology, hownet, weights, digest)
-        with replacing(cached) as scratch:
-            scratch.write_text(topic.to_json(), encoding="utf-8")
-    return replace(topic, ontology=ontology, hownet=hownet.origin if hownet else None)
+        if entry := recall(key):
+            compiled = Compiled.from_json(entry.text)
+        else:
+            compiled = _compile(ontology, hownet, weights)
+            remember(key, Entry(compiled.to_json()))
+    except MemoryError:
+        raise out_of_memory(ontology.source) from None
+    return Topic(ontology, *compiled, hownet.origin if hownet else None, digest)
 
 
 def topic_digest(ontology: Ontology, hownet: HowNet | None, weights: dict[str, float]) -> str:
@@ -36,14 +34,19 @@ def topic_digest(ontology: Ontology, hownet: HowNet | None, weights: dict[str, f
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
 
-def _compile(ontology: Ontology, hownet: HowNet | None, weights: dict[str, float], digest: str) -> Topic:
+@gc_paused()
+def _compile(ontology: Ontology, hownet: HowNet | None, weights: dict[str, float]) -> Compiled:
+    from kgcrawl.topic.expansion import Expansion
+    from kgcrawl.topic.senses import choose_senses
+    from kgcrawl.topic.terms import compile_terms
+
     senses = choose_senses(ontology, hownet) if hownet else {}
     terms = compile_terms(ontology, weights, Expansion(ontology.graph, senses, weights, hownet) if hownet else None)
     if not any(term.weight > 0 for term in terms.values()):
         raise OntologyError(
             f"no concept of the topic in {ontology.source} has a name; give them rdfs:label annotations"
         )
-    return Topic(ontology, weights, senses, _tree_above(senses, hownet) if hownet else {}, terms, None, digest)
+    return Compiled(weights, senses, _tree_above(senses, hownet) if hownet else {}, terms)
 
 
 def _tree_above(senses: dict[str, tuple[ChosenSense, ...]], hownet: HowNet) -> dict[str, str]:

@@ -1,11 +1,13 @@
 """A topic as plain data: all that a crawl knows of its subject before it has seen a page."""
 
 import json
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import islice, starmap
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kgcrawl.ontology.model import Ontology
+from kgcrawl.ontology.model import Ontology, gc_paused
 
 if TYPE_CHECKING:
     from kgcrawl.ontology.concept_graph import ConceptGraph
@@ -49,6 +51,7 @@ class Topic:
     digest: str
 
     @cached_property
+    @gc_paused()
     def graph(self) -> "ConceptGraph":
         """The whole concept graph: the ontology's, with the senses and the sememe tree."""
         from kgcrawl.ontology.concept_graph import ConceptGraph
@@ -61,18 +64,85 @@ class Topic:
         return graph
 
     def to_json(self) -> str:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return json.dumps(values | {"ontology": self.ontology.to_json()}, ensure_ascii=False)
+        """The two large parts are JSON within the JSON, so that a part that was read before is not read again."""
+        compiled = Compiled(self.weights, self.senses, self.hypernyms, self.terms)
+        parts = {"ontology": self.ontology.to_json(), "compiled": compiled.to_json()}
+        return json.dumps({"digest": self.digest, "hownet": self.hownet, **parts}, ensure_ascii=False)
 
     @classmethod
     @lru_cache(maxsize=2)  # a run asks for the stored topic at several stages
     def from_json(cls, text: str) -> "Topic":
-        values = json.loads(text)
-        values["ontology"] = Ontology.from_json(values["ontology"])
-        values["senses"] = {iri: tuple(ChosenSense(*_frozen(s)) for s in row) for iri, row in values["senses"].items()}
-        values["terms"] = {term: Term(row[0], tuple(row[1]), *row[2:]) for term, row in values["terms"].items()}
-        return cls(**values)
+        with gc_paused():
+            values = json.loads(text)
+            compiled = Compiled.from_json(values["compiled"]) if "compiled" in values else _from_rows(values)
+        return cls(Ontology.from_json(values["ontology"]), *compiled, values["hownet"], values["digest"])
 
 
-def _frozen(values: list) -> tuple:  # type: ignore[type-arg]
-    return tuple(_frozen(value) if isinstance(value, list) else value for value in values)
+class Compiled(NamedTuple):
+    """What is worked out from an ontology and HowNet. It is stored by columns, each distinct value once."""
+
+    weights: dict[str, float]
+    senses: dict[str, tuple[ChosenSense, ...]]
+    hypernyms: dict[str, str]
+    terms: dict[str, Term]
+
+    def to_json(self) -> str:
+        senses = [sense for row in self.senses.values() for sense in row]
+        values = {
+            "weights": self.weights,
+            "hypernyms": self.hypernyms,
+            "sense_counts": {iri: len(row) for iri, row in self.senses.items()},
+            "senses": _packed([sense._replace(alternatives=()) for sense in senses]),
+            "alternative_counts": [len(sense.alternatives) for sense in senses],
+            "alternatives": _packed([other for sense in senses for other in sense.alternatives]),
+            "words": list(self.terms),
+            "terms": _packed(self.terms.values()),
+        }
+        return json.dumps(values, ensure_ascii=False, separators=(",", ":"))
+
+    @classmethod
+    @lru_cache(maxsize=2)
+    def from_json(cls, text: str) -> "Compiled":
+        with gc_paused():
+            values = json.loads(text)
+            columns = _unpacked(values["senses"])
+            if columns:
+                alternatives = zip(*_unpacked(values["alternatives"]), strict=True)
+                columns[ChosenSense._fields.index("alternatives")] = _groups(alternatives, values["alternative_counts"])
+            counts = values["sense_counts"]
+            senses = _groups(starmap(ChosenSense, zip(*columns, strict=True)), counts.values())
+            terms = starmap(Term, zip(*_unpacked(values["terms"]), strict=True))
+            return cls(
+                values["weights"],
+                dict(zip(counts, senses, strict=True)),
+                values["hypernyms"],
+                dict(zip(values["words"], terms, strict=True)),
+            )
+
+
+def _packed(rows: Iterable[tuple[Any, ...]]) -> list[tuple[list[Any], list[int]]]:
+    """For each column, its distinct values, and which of them each row has."""
+    packed = []
+    for column in zip(*rows, strict=True):
+        numbers = {value: number for number, value in enumerate(dict.fromkeys(column))}
+        packed.append((list(numbers), [numbers[value] for value in column]))
+    return packed
+
+
+def _unpacked(packed: list[tuple[list[Any], list[int]]]) -> list[Iterable[Any]]:
+    return [map(_frozen(distinct).__getitem__, numbers) for distinct, numbers in packed]
+
+
+def _groups(items: Iterator[Any], sizes: Iterable[int]) -> list[tuple[Any, ...]]:
+    return [tuple(islice(items, size)) for size in sizes]
+
+
+def _from_rows(values: dict[str, Any]) -> Compiled:
+    """As a record of format 1 has it."""
+    senses = {iri: tuple(ChosenSense(*_frozen(sense)) for sense in row) for iri, row in values["senses"].items()}
+    terms = {word: Term(*_frozen(row)) for word, row in values["terms"].items()}
+    return Compiled(values["weights"], senses, values["hypernyms"], terms)
+
+
+def _frozen(values: list[Any]) -> tuple[Any, ...]:
+    return tuple([_frozen(value) if isinstance(value, list) else value for value in values])

@@ -15,13 +15,15 @@ from kgcrawl.errors import CrawlError
 from kgcrawl.fetch.addresses import AddressScope
 from kgcrawl.fetch.agent import user_agent_for
 from kgcrawl.fetch.limits import Limits
+from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Failure, Response, status_failure
-from kgcrawl.fetch.urls import origin
+from kgcrawl.fetch.urls import has_route, origin
 from kgcrawl.parse.document import Document
 from kgcrawl.parse.parser_pool import open_parser_pool
 from kgcrawl.settings import Settings
 
 if TYPE_CHECKING:
+    from kgcrawl.fetch.browser import BrowserFetcher
     from kgcrawl.fetch.robots import Robots
 
 Logins = Mapping[str, tuple[str, str]]  # a user and a password for each origin
@@ -30,6 +32,7 @@ _BATCH = 12  # downloads collected at a time: while a longer batch is recorded, 
 _LATENCY_AT_FIRST, _LATENCY_SMOOTHING = 1.0, 0.1
 _STALLED_FOR_EACH = 16  # the stalled requests that may be open, for each of --concurrency
 _MOST_STALLED = 256
+_REQUESTS_OF_A_RENDERING = 4  # at a time, for a page's scripts and data
 _FILES_FOR_THE_REST = 64  # descriptors for the record, the workers and imports
 
 
@@ -67,7 +70,7 @@ class _StallRule:
 
 
 class Downloader:
-    """Takes requests from the engine, and gives a Download for each. Only one thread may call it.
+    """Takes requests from the engine, and gives a Download for each. One thread, the engine's, calls it.
 
     `has_room` bounds its queues. A request to a silent host is *stalled*: it keeps its thread, but gives its share of
     --concurrency to the other hosts. Make the downloader early, so that the workers start while the topic is loaded.
@@ -88,6 +91,8 @@ class Downloader:
         self._stalled: set[int] = set()
         # By `for_robots`. It is the first thing asked of an unknown host, and is small.
         self._stall_rules = {False: _StallRule(1.0, times_usual=3), True: _StallRule(0.25, times_usual=2)}
+        self._browser: BrowserFetcher | None = None
+        self._robots: dict[str, Robots] = {}  # by origin, to spare the browser reading them again
         self._resources = ExitStack()
         self._parsers = self._resources.enter_context(
             open_parser_pool(settings.workers, settings.scheduler, self.limits, self._user_agent)
@@ -100,11 +105,18 @@ class Downloader:
         self.close()
 
     def open(self, logins: Logins) -> None:
-        """Make the fetchers. Raises what is wrong with the proxies or the certificates."""
+        """Make the fetchers. Raises what is wrong with the proxies, the certificates or the browser."""
         from kgcrawl.fetch.http import HttpFetcher  # only now, so that the workers are on their way meanwhile
 
-        self._http = HttpFetcher(self._user_agent, self.limits, logins, per_host=self.settings.per_host)
+        settings = self.settings
+        per_host = max(settings.per_host, _REQUESTS_OF_A_RENDERING) if settings.render else settings.per_host
+        self._http = HttpFetcher(self._user_agent, self.limits, logins, per_host=per_host)
         self._resources.callback(self._http.close)
+        if settings.render:
+            from kgcrawl.fetch.browser import BrowserFetcher
+
+            self._browser = BrowserFetcher(self._http, deny=settings.deny, known_robots=self._robots.get)
+            self._resources.callback(self._browser.close)
 
     def close(self) -> None:
         """End the requests and the workers. No thread is waited for: one may be stuck in a name look-up."""
@@ -125,9 +137,17 @@ class Downloader:
         """A URL may have one request at a time."""
         self.pending += 1
         sent_at = time.monotonic()
+        if self._browser and has_route(request.url) and not request.for_robots:
+            load = partial(self._browser.fetch, request.url, request.max_scope)
+            self._start(partial(self._fetch_page, request, sent_at, load))
+            return
         with self._lock:
             self._awaited[request.url_id] = request, sent_at
-        self._start(partial(self._fetch_robots if request.for_robots else self._fetch_page, request, sent_at))
+        if request.for_robots:
+            self._start(partial(self._fetch_robots, request, sent_at))
+        else:
+            load = partial(self._http.fetch, request.url, request.max_scope, request.headers)
+            self._start(partial(self._fetch_page, request, sent_at, load))
 
     def newly_stalled(self) -> list[int]:
         """The URLs whose requests have stalled since the last call."""
@@ -182,11 +202,15 @@ class Downloader:
         from kgcrawl.fetch.robots import fetch_robots
 
         robots = fetch_robots(self._http, origin(request.url), request.max_scope)
+        if not isinstance(robots, Failure):
+            self._robots[origin(request.url)] = robots
         answered_at = self._end_job(request, sent_at, isinstance(robots, Failure))
         self._done.put(Download(request, sent_at, answered_at, None, robots))
 
-    def _fetch_page(self, request: Request, sent_at: float) -> None:
-        response = self._http.fetch(request.url, request.max_scope, request.headers)
+    def _fetch_page(
+        self, request: Request, sent_at: float, load: Callable[[], Response | Failure], may_render: bool = True
+    ) -> None:
+        response = load()
         answered_at = self._end_job(request, sent_at, isinstance(response, Failure))
         if isinstance(response, Failure):
             self._done.put(Download(request, sent_at, answered_at, None, response))
@@ -194,23 +218,35 @@ class Downloader:
             self._done.put(Download(request, sent_at, answered_at, response, failure))
         else:
             download = Download(request, sent_at, answered_at, response, None)
-            self._parsers.submit(response).add_done_callback(partial(self._parsed, download))
+            self._parsers.submit(response).add_done_callback(
+                partial(self._parsed, download, may_render and not response.rendered)
+            )
 
     def _end_job(self, request: Request, sent_at: float, failed: bool) -> float:
         """Free the request's share of --concurrency, and return the time."""
         now = time.monotonic()
         with self._lock:
             self._busy -= 1
-            self._awaited.pop(request.url_id, None)
             self._stalled.discard(request.url_id)
-            if not failed:
+            if self._awaited.pop(request.url_id, None) and not failed:
                 rule = self._stall_rules[request.for_robots]
                 rule.usual += _LATENCY_SMOOTHING * (now - sent_at - rule.usual)
         return now
 
-    def _parsed(self, download: Download, parsing: Future[Document | Failure]) -> None:
-        if not parsing.cancelled():
-            self._done.put(parsing.exception() or download._replace(content=parsing.result()))
+    def _parsed(self, download: Download, may_render: bool, parsing: Future[Document | Failure]) -> None:
+        """Pass a page on; or if it needs its scripts, send it through the browser and the parser once more."""
+        if parsing.cancelled():
+            return
+        if error := parsing.exception():
+            self._done.put(error)
+            return
+        content = parsing.result()
+        needs_scripts = isinstance(content, Document) and content.junk is Reason.NEEDS_JAVASCRIPT
+        if self._browser and needs_scripts and may_render and download.response:
+            render = partial(self._browser.render, download.response)
+            self._start(partial(self._fetch_page, download.request, download.sent_at, render, may_render=False))
+        else:
+            self._done.put(download._replace(content=content))
 
 
 def _connections_allowed() -> int:

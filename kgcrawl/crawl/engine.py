@@ -19,7 +19,7 @@ from kgcrawl.fetch.agent import CONTACT_ADVICE, CONTACT_STATUSES
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Failure, Response
 from kgcrawl.fetch.robots import Robots
-from kgcrawl.fetch.urls import origin, url_key
+from kgcrawl.fetch.urls import has_route, origin, url_key
 from kgcrawl.parse.document import Document
 from kgcrawl.relevance.traps import is_calendar
 from kgcrawl.store import history
@@ -104,8 +104,8 @@ class Engine:
         """Send as many requests as there is room for, and return the seconds after which there may be more to send."""
         for host, reason in self.robots.ended_suspensions():
             self.filter.readmit(host, reason)
-        for url_id in self.downloader.newly_stalled():
-            self.politeness.stalled(url_id)
+        for stalled in self.downloader.newly_stalled():
+            self.politeness.stalled(stalled)
         ahead, wait = len(self.filter.visited) // _VISITS_FOR_EACH_AHEAD, math.inf
         while self.downloader.has_room(ahead) and not self.has_spent_budget:
             # A choice knows nothing of the pages in flight, so scores may as well trail by half as many.
@@ -168,6 +168,8 @@ class Engine:
         if rest := self.politeness.away(url_id):
             self._suspend(url_id, Reason.BUSY, f"busy: it asked for a rest of {rest / 60:.0f} more minutes", rest)
             self.filter.refuse(url_id, Reason.BUSY)
+        elif has_route(request.url) and not self.settings.render:
+            self.filter.refuse(url_id, Reason.NEEDS_JAVASCRIPT)
         elif not self.robots.knows(request.url):
             self.politeness.begin(url_id, alone=True)
             self.downloader.fetch(request._replace(for_robots=True))

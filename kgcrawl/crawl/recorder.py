@@ -11,7 +11,7 @@ import numpy as np
 from kgcrawl.arrays import Array
 from kgcrawl.crawl.state import CrawlState, observation_of
 from kgcrawl.crawl.url_filter import UrlFilter
-from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.reasons import JUNK, Reason
 from kgcrawl.fetch.response import Failure, Response
 from kgcrawl.fetch.urls import server, url_key
 from kgcrawl.parse.document import PAGE_FIELDS, Document
@@ -77,7 +77,7 @@ class Recorder:
         self._state.strategy.observe(self._observation(visit, pending, VisitKind.FAILURE), None)
 
     def redirect(self, url_id: int, target: int) -> None:
-        if self._table.reasons[url_id] in history.JUNK_REASONS:  # it must not pass for a page, with its reason gone
+        if self._table.reasons[url_id] in JUNK:  # it must not pass for a page, with its reason gone
             self.retire(url_id)
         self._table.set_reason(url_id, Reason.REDIRECTED)
         self._table.set_redirect(url_id, target)

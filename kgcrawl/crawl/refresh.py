@@ -8,7 +8,7 @@ from kgcrawl.crawl.engine import Engine
 from kgcrawl.crawl.frontier import SEED
 from kgcrawl.crawl.outcome import Outcome, Progress
 from kgcrawl.crawl.recorder import PendingRequest, reason_of_page
-from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.reasons import JUNK, Reason
 from kgcrawl.fetch.response import Failure, Response
 from kgcrawl.parse.document import Document
 from kgcrawl.store import history, pages
@@ -73,7 +73,7 @@ class Refresher(Engine):
 
     def request_for(self, url_id: int) -> Request:
         page = pages.page_at(self.state.record, url_id)
-        is_comparable = page and not page.rendered and page.reason not in history.JUNK_REASONS
+        is_comparable = page and not page.rendered and page.reason not in JUNK
         sent = pages.response_of(self.state.record, page.id)[0] if page and is_comparable else ()
         conditions = {_VALIDATORS[name.lower()]: value for name, value in sent if name.lower() in _VALIDATORS}
         return super().request_for(url_id)._replace(headers=conditions)
@@ -99,7 +99,7 @@ class Refresher(Engine):
 
     def give_up(self, url_id: int, pending: PendingRequest, failure: Failure, response: Response | None) -> None:
         has_page, reason = history.has_page(self.state.record, url_id), self.table.reasons[url_id]
-        if has_page and failure.reason is Reason.GONE and reason not in history.JUNK_REASONS:
+        if has_page and failure.reason is Reason.GONE and reason not in JUNK:
             self.table.set_reason(url_id, Reason.GONE)
             self._note(url_id, "gone")
         elif has_page and reason is Reason.WAITING:  # it came back in a loop of redirects
@@ -112,7 +112,7 @@ class Refresher(Engine):
         super().redirected(url_id, target, pending)
         end = self.table.destination(target)
         sources = [*self._redirected_to.pop(url_id, ()), pending]
-        if self.table.reasons[end] in history.JUNK_REASONS:
+        if self.table.reasons[end] in JUNK:
             self._turn_away(end, sources)
         elif history.has_page(self.state.record, end):
             self._leave_for(end, sources)
@@ -136,7 +136,7 @@ class Refresher(Engine):
             reason = Reason.SOURCE_LIST if document.lists_sources else Reason.NOINDEX if document.noindex else None
             is_alike = reason is not None and reason is self.table.reasons[url_id]
             return is_alike and all(link.key in self.table.ids for link in document.links)
-        if document.noindex or page.reason in history.JUNK_REASONS:
+        if document.noindex or page.reason in JUNK:
             return False
         return (document.title, document.text) == (page.title, pages.text_of(record, page.id)) or (
             response.body == pages.response_of(record, page.id)[1]
@@ -173,7 +173,7 @@ class Refresher(Engine):
 
     def _is_edit(self, url_id: int, document: Document) -> bool:
         page = pages.page_at(self.state.record, url_id)
-        if page is None or page.reason in history.JUNK_REASONS:
+        if page is None or page.reason in JUNK:
             return False
         old = set(_LETTER_RUNS.findall(pages.text_of(self.state.record, page.id)))
         return len(old.intersection(_LETTER_RUNS.findall(document.text))) >= _SHARE_OF_AN_EDIT * len(old)
@@ -182,7 +182,7 @@ class Refresher(Engine):
         self._leave_for(new.url_id, new.sources)
         reason = self.table.reasons[new.url_id]
         was_read = reason in (Reason.SOURCE_LIST, Reason.NOINDEX) or history.has_page(self.state.record, new.url_id)
-        was_good = was_read and reason not in (Reason.GONE, *history.JUNK_REASONS)
+        was_good = was_read and reason not in (Reason.GONE, *JUNK)
         self._note(new.url_id, "changed" if was_good else "recovered")
         super().answered(new.url_id, new.pending, new.response, new.document)
 
@@ -192,7 +192,7 @@ class Refresher(Engine):
             page = pages.page_at(self.state.record, chosen)
             if chosen != url_id and (page or chosen in self._source_lists):
                 self._restore(chosen, page)
-            self.turned_away += page is not None and page.reason not in history.JUNK_REASONS
+            self.turned_away += page is not None and page.reason not in JUNK
             self._note(chosen, "failed")
 
     def _leave_for(self, url_id: int, sources: list[PendingRequest]) -> None:

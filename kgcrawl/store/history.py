@@ -7,14 +7,13 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from kgcrawl.fetch.reasons import Reason
+from kgcrawl.fetch.reasons import JUNK, Reason
 from kgcrawl.settings import Scoring, Settings
 from kgcrawl.store.pages import NEVER_KEPT
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import StoredAnalysis, Url, Visit
 
-PASSING_JUNK = (Reason.BOT_CHECK, Reason.SOFT_404, Reason.MAINTENANCE)  # a later request may give the page
-JUNK_REASONS = (*PASSING_JUNK, Reason.NEEDS_JAVASCRIPT)
+PASSING_JUNK = JUNK - {Reason.NEEDS_JAVASCRIPT}  # a later request may give the page
 _URLS_AT_ONCE = 20_000
 _COPIES_CONSULTED = 50  # for their rel=canonical
 _ANALYSED = """
@@ -212,5 +211,5 @@ def revisited_lately(record: Record) -> set[int]:
 def _analysed(row: Any) -> AnalysedVisit:
     visit, url_id, chosen, reason, url, reason_now, current, duplicate_of, *blobs = row
     analysis = StoredAnalysis(*blobs) if blobs[0] is not None else None
-    is_junk = bool(current) and (reason in JUNK_REASONS or reason_now == Reason.OTHER_LANGUAGE)
+    is_junk = bool(current) and (reason in JUNK or reason_now == Reason.OTHER_LANGUAGE)
     return AnalysedVisit(visit, url_id, chosen, reason, url, bool(current), duplicate_of is not None, is_junk, analysis)

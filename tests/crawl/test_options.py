@@ -6,7 +6,8 @@ import pytest
 
 import kgcrawl
 from kgcrawl.demo.pages import LEXICON
-from tests.crawl.crawling import ONTOLOGY, QUICK, SCORING, article, asked, by_path, crawl, reasons, tree
+from kgcrawl.fetch.browser import find_browser
+from tests.crawl.crawling import ONTOLOGY, QUICK, SCORING, article, asked, by_path, crawl, prose, reasons, tree
 from tests.support.command import kgcrawl as command
 from tests.support.site import Reply, Site, page
 
@@ -80,3 +81,19 @@ def test_a_site_that_turns_us_away_brings_advice_to_give_a_contact(tmp_path, con
     with Site({"/": article("home", ["/a", "/b"])}, fallback=Reply("", 403)) as site:
         crawl(tmp_path, site.url(), contact=contact, told=(told := []))
     assert sum("HTTP 403" in line and "--contact" in line for line in told) == advice
+
+
+def test_a_page_that_needs_javascript_names_render_and_is_fetched_again_when_that_is_added(tmp_path):
+    try:
+        find_browser()
+    except kgcrawl.KgcrawlError as error:
+        pytest.skip(str(error))
+    script = f"document.getElementById('root').innerHTML = '<h1>Database</h1><p>{prose('app')}</p>'"
+    shell = '<title>App</title><div id="root"></div><script src="/app.js"></script>'
+    with Site({"/": shell, "/app.js": Reply(script, headers={"Content-Type": "text/javascript"})}) as site:
+        done = command("run", ONTOLOGY, site.url(), "--out", tmp_path, *QUICK, "--max-pages", 1)
+        assert "Add --render" in done.stderr and asked(site) == ["/"]
+        result = kgcrawl.run(ONTOLOGY, out=tmp_path, settings=kgcrawl.Settings(render=True))
+        (found,) = result.pages()
+        assert found.relevant and found.rendered and result.status().totals.requested == 1
+        assert result.refresh() == {"unchanged": 1}

@@ -35,6 +35,14 @@ _NO_NETWORK = (
     "--disable-quic",
 )
 _NO_PICTURES = ("--blink-settings=imagesEnabled=false", "--disable-remote-fonts", "--disable-gpu")
+# Chromium heeds only the last such list, so this one also has what matters of Playwright's own.
+_UNWANTED_FEATURES = (
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable"),  # would ask for another URL than the page's
+    *("MediaRouter", "OptimizationHints", "LensOverlay", "AimEnabled", "PaintHolding"),
+    # The window's own controls, which take a process for each tab although nobody sees them.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "WebUIReloadButton", "InitialWebUI"),
+    *("PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
+)
 
 
 class _CannotStart(Exception):
@@ -127,7 +135,7 @@ class BrowserProcess:
         self._playwright = await async_playwright().start()
         browser = await self._playwright.chromium.launch(
             executable_path=self._executable,
-            args=[*_NO_NETWORK, *_NO_PICTURES],
+            args=[*_NO_NETWORK, *_NO_PICTURES, f"--disable-features={','.join(_UNWANTED_FEATURES)}"],
             chromium_sandbox=not _is_root(),  # it refuses to start with one as root
             handle_sigint=False,  # the crawl decides when to stop
             handle_sigterm=False,

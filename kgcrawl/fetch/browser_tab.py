@@ -78,6 +78,7 @@ class Tab:
         self._main_frame = ""
         self._site: tuple[str, AddressScope] | None = None
         self._running: bytes | None = None  # the shell of the application that is loaded
+        self._url = ""
         self._shown = _Shown()
         self.pages = 0
         self.last_used = time.monotonic()
@@ -117,26 +118,27 @@ class Tab:
     async def _answer_for(self, shell: Response, site: SiteTraits) -> Response | Failure:
         """Moving within a running application costs a fraction of loading it again, but not every one can do it.
 
-        So the first such move on a site is checked against a fresh load.
+        So the first such move on a site is checked against a fresh load, and so is any that looks doubtful.
         """
-        is_running = shell.body == self._running and shell.url != self._page.url
-        routed = await self._route_to(shell, site) if is_running and site.can_route is not False else None
-        if routed and site.can_route:
+        is_same_page, self._url = shell.url == self._url, shell.url
+        if is_same_page or shell.body != self._running or site.can_route is False:
+            return await self._result(await self._load_afresh(shell))
+        routed = await self._route_to(shell)
+        has_arrived = routed.shown != self._shown and not (routed.troubled or routed.moved_to or routed.shown.is_thin)
+        if has_arrived and site.can_route:
             return await self._result(routed)
-        load = await self._load_afresh(shell)
-        if routed:
-            site.can_route = routed.shown == load.shown and site.can_route is not False
-        return await self._result(load)
+        fresh = await self._load_afresh(shell)
+        if routed.shown != fresh.shown:
+            site.can_route = False
+        elif has_arrived and site.can_route is None:
+            site.can_route = True
+        return await self._result(fresh)
 
-    async def _route_to(self, shell: Response, site: SiteTraits) -> _Load | None:
-        """None if the application did not plainly go to the new page."""
-        self._load = load = _Load(shell, served=True, shown=self._shown)
+    async def _route_to(self, shell: Response) -> _Load:
+        self._load = load = _Load(shell, served=True)
         await self._call(f"go({json.dumps(shell.url)})")
         await self._settle(load, self._shown)
-        if load.shown.digest == self._shown.digest:
-            site.can_route = bool(site.can_route)  # once proved, it may only be that two routes show one page
-            return None
-        return None if load.troubled or load.moved_to or load.shown.is_thin else load
+        return load
 
     async def _load_afresh(self, shell: Response) -> _Load:
         self._load = None

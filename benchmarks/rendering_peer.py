@@ -1,0 +1,46 @@
+"""Crawl4AI's browser on a site, for benchmarks.rendering. It runs in an environment that has Crawl4AI.
+
+python rendering_peer.py BROWSER OUT {discover,given} URL...
+"""
+
+import asyncio
+import json
+import os
+import sys
+from pathlib import Path
+
+PAGES_AT_ONCE = 4
+CONTENT = "css:h2"  # it is told what to wait for, which kgcrawl is not
+
+
+async def use_browser(executable: str, folder: Path) -> None:
+    """Crawl4AI takes no path of a browser, so the machine's is put where Playwright would keep its own."""
+    from playwright.async_api import async_playwright
+
+    os.environ["PLAYWRIGHT_BROWSERS_PATH"] = str(folder)
+    async with async_playwright() as playwright:
+        expected = Path(playwright.chromium.executable_path)
+    if not expected.exists():
+        expected.parent.mkdir(parents=True)
+        expected.symlink_to(executable)
+
+
+async def crawl(executable: str, out: str, mode: str, *urls: str) -> None:
+    await use_browser(executable, Path(out).parent / "browsers")
+    from crawl4ai import AsyncWebCrawler, BrowserConfig, CacheMode, CrawlerRunConfig, SemaphoreDispatcher
+    from crawl4ai.deep_crawling import BFSDeepCrawlStrategy
+
+    options = {"cache_mode": CacheMode.BYPASS, "verbose": False, "wait_for": CONTENT, "mean_delay": 0, "max_range": 0}
+    async with AsyncWebCrawler(config=BrowserConfig(verbose=False)) as crawler:
+        if mode == "discover":
+            strategy = BFSDeepCrawlStrategy(max_depth=5)
+            config = CrawlerRunConfig(deep_crawl_strategy=strategy, semaphore_count=PAGES_AT_ONCE, **options)
+            results = await crawler.arun(urls[0], config=config)
+        else:
+            dispatcher = SemaphoreDispatcher(semaphore_count=PAGES_AT_ONCE)
+            results = await crawler.arun_many(list(urls), config=CrawlerRunConfig(**options), dispatcher=dispatcher)
+    Path(out).write_text(json.dumps([str(result.markdown or "") for result in results]))
+
+
+if __name__ == "__main__":
+    asyncio.run(crawl(*sys.argv[1:]))

@@ -21,6 +21,7 @@ from kgcrawl.topic.model import Topic
 
 _ONE_MEANING = 0.8  # the share of a word's use that the concept's sense has, for the word to need no context
 _ACRONYM_LETTERS = 3  # a shorter one stands for many things
+_LONG_WORD, _LONG_CHINESE_WORD = 8, 3  # characters
 _NEAR = 200  # characters on each side
 _CHINESE_NEAR = 80
 _CONTEXTS = 3  # uses of a word on a page that the disambiguator reads
@@ -153,8 +154,11 @@ class SenseFilter:
             return False
         if idf(word) >= TECHNICAL_IDF and entry.source is not Source.TRANSLATION:
             return False
-        if not self._hownet or not (senses := self._own_senses(entry)):
-            return not (is_chinese(word) and len(word) > 2)
+        if not (senses := self._own_senses(entry)):
+            if is_chinese(word):
+                return len(word) < _LONG_CHINESE_WORD
+            # Long words have few meanings. But if HowNet has this one, it is in another sense than the concept's.
+            return len(word) < _LONG_WORD or bool(self._hownet and self._hownet.senses(word))
         priors = self._disambiguator.priors(word)
         return sum(priors[sense] for sense in senses) < _ONE_MEANING
 

@@ -181,3 +181,7 @@ NAMES = {"Neuron": "Neurons", "Cafe": "café-au-lait spot", "Software": "開源�
 def test_each_offset_holds_its_words(finder, pieces, end):
     text = "".join(f"{noise}; {NAMES[concept]}; " for noise, concept in pieces) + end
     assert named(finder, text) == [(concept, NAMES[concept]) for _, concept in pieces]
+
+
+def test_without_hownet_a_long_word_needs_no_support():
+    assert named(finder_of("software"), "All about software.") == [("Software", "software")]

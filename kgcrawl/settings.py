@@ -41,6 +41,18 @@ class _Options:
         pairs = ((field.name, getattr(old, field.name), getattr(self, field.name)) for field in fields(self))
         return [f"{_option(name)} from {_shown(was)} to {_shown(now)}" for name, was, now in pairs if was != now]
 
+    def arguments(self) -> list[str]:
+        """The command line that gives these options, without those at their defaults."""
+        words = []
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, bool) and value != field.default:
+                words.append(_option(field.name if value else f"no_{field.name}"))
+            elif value != field.default:
+                for each in value if isinstance(value, tuple) else (value,):
+                    words += [_option(field.name), str(each)]
+        return words
+
     def _require(self, name: str, least: float, most: float = math.inf) -> None:
         value = getattr(self, name)
         if value is not None and not (least <= value <= most and math.isfinite(value)):

@@ -8,9 +8,11 @@ import typer
 
 from kgcrawl.cli import options
 from kgcrawl.cli.output import counted, show, show_table, tell
+from kgcrawl.errors import SettingsError
 
 if TYPE_CHECKING:
     from kgcrawl.api import Crawl
+    from kgcrawl.fetch.seeds import Seed
     from kgcrawl.store.rows import Page
 
 Pattern = list[str] | None
@@ -65,22 +67,33 @@ def run(
     """
     from kgcrawl import api
     from kgcrawl.cli.progress import watching
-    from kgcrawl.fetch.seeds import read_seeds
     from kgcrawl.settings import Scoring, Settings
 
     given = dict(context.params)
     if more_pages is not None:
         given["max_pages"] = _raised_budget(out or api.default_folder(ontology), more_pages, max_pages)
     settings, scoring = options.given(Settings, given), options.given(Scoring, given)
-    starts = [*(urls or ()), *(read_seeds(seeds) if seeds else ())]
+    starts = _seeds(ontology, urls or [], seeds)
     with watching() as watcher:
         crawl = api.run(ontology, starts, out, settings, scoring, hownet=hownet, reset=reset, watcher=watcher)
     summarise(crawl)
     suggest_next(crawl)
 
 
+def _seeds(ontology: str, urls: list[str], file: Path | None) -> "list[Seed]":
+    from kgcrawl.fetch.seeds import parse_seed, read_seeds
+
+    try:
+        typed = list(map(parse_seed, urls))
+    except SettingsError:
+        from kgcrawl.ontology.loading import ontology_path
+
+        ontology_path(ontology)  # in `kgcrawl run web security`, the first word is the mistake to explain
+        raise
+    return typed + (read_seeds(file) if file else [])
+
+
 def _raised_budget(folder: Path, more_pages: int, max_pages: int | None) -> int:
-    from kgcrawl.errors import SettingsError
     from kgcrawl.store.record import Record, is_crawl
     from kgcrawl.store.totals import requested_count
 

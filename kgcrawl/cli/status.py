@@ -1,5 +1,6 @@
 """`kgcrawl status`."""
 
+import shlex
 import time
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,7 @@ def status(folder: options.CrawlFolder, as_json: options.AsJson = False) -> None
         ),
         ("HowNet", found.hownet or "none: labels alone"),
         ("Strategy", found.strategy),
+        ("Options", shlex.join(found.options) or "the defaults"),
         ("State", _state(found)),
         ("Requested", f"{totals.requested:,}"),
         ("Pages", f"{totals.pages:,}"),

@@ -1,6 +1,5 @@
 """The downloader: threads that fetch each request and hand its response to the parser pool."""
 
-import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -11,6 +10,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from kgcrawl.crawl.system_limits import connections_allowed, spare_address_space, start_small_thread
 from kgcrawl.errors import CrawlError
 from kgcrawl.fetch.addresses import AddressScope
 from kgcrawl.fetch.agent import user_agent_for
@@ -33,7 +33,6 @@ _LATENCY_AT_FIRST, _LATENCY_SMOOTHING = 1.0, 0.1
 _STALLED_FOR_EACH = 16  # the stalled requests that may be open, for each of --concurrency
 _MOST_STALLED = 256
 _REQUESTS_OF_A_RENDERING = 4  # at a time, for a page's scripts and data
-_FILES_FOR_THE_REST = 64  # descriptors for the record, the workers and imports
 
 
 class Request(NamedTuple):
@@ -81,7 +80,7 @@ class Downloader:
         self.pending = 0  # requests whose downloads have not been collected
         self._user_agent = user_agent_for(settings.user_agent, settings.contact)
         most_stalled = min(_STALLED_FOR_EACH * settings.concurrency, _MOST_STALLED)
-        self.most_connections = min(settings.concurrency + most_stalled, _connections_allowed())
+        self.most_connections = min(settings.concurrency + most_stalled, connections_allowed())
         self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._done: SimpleQueue[Download | BaseException] = SimpleQueue()
         self._threads = 0
@@ -93,6 +92,7 @@ class Downloader:
         self._stall_rules = {False: _StallRule(1.0, times_usual=3), True: _StallRule(0.25, times_usual=2)}
         self._browser: BrowserFetcher | None = None
         self._robots: dict[str, Robots] = {}  # by origin, to spare the browser reading them again
+        spare_address_space()
         self._resources = ExitStack()
         self._parsers = self._resources.enter_context(
             open_parser_pool(settings.workers, settings.scheduler, self.limits, self._user_agent)
@@ -184,7 +184,7 @@ class Downloader:
             if self._busy <= self._threads:
                 return
             try:
-                threading.Thread(target=self._work, name="kgcrawl-download", daemon=True).start()
+                start_small_thread(self._work, "kgcrawl-download")
                 self._threads += 1
             except RuntimeError as error:  # the system allows no more threads, so those that there are must do
                 if not self._threads:
@@ -247,13 +247,3 @@ class Downloader:
             self._start(partial(self._fetch_page, download.request, download.sent_at, render, may_render=False))
         else:
             self._done.put(download._replace(content=content))
-
-
-def _connections_allowed() -> int:
-    """Half of the file descriptors that the process can spare. The fetcher keeps the others for idle connections."""
-    if sys.platform == "win32":
-        return sys.maxsize
-    import resource
-
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    return sys.maxsize if most_files == resource.RLIM_INFINITY else max(1, (most_files - _FILES_FOR_THE_REST) // 2)

@@ -19,7 +19,8 @@ _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _PARTICULARS = re.compile(r"\S*[\d/]\S*")  # a time, a request's number or a path, which a notice may vary
 _LETTER_RUNS = re.compile(r"\w{1,8}")  # words, or pieces of Chinese text
 _SHARE_OF_AN_EDIT = 0.5  # of the old version's words; a new version that has fewer may be a notice
-_MOST_HELD = 200  # pages
+_MOST_HELD = 200  # texts
+_READ = (Reason.SOURCE_LIST, Reason.NOINDEX)  # of a URL that was read for its links, and is no page
 
 
 class _Version(NamedTuple):
@@ -36,8 +37,8 @@ class Refresher(Engine):
     """An engine that follows no links: new ones wait in the frontier for the next run.
 
     Nothing bad replaces a good version. A page that has gone is marked and stays. Junk counts as a failure, and so
-    does a *notice*: one text, such as a maintenance page in words that the parser does not know, that several URLs
-    of a host now give in place of their own.
+    does a *notice*: one text, such as a maintenance page in words that the parser does not know, that different
+    pages of a host now give in place of their own.
     """
 
     def queue(self) -> int:
@@ -50,7 +51,7 @@ class Refresher(Engine):
         due = kept | self._source_lists | self._hubs(kept) | failed_urls(record)
         self._due = due - history.revisited_lately(record)
         self._queued = len(self._due)
-        self._held: dict[tuple[int, str], _Version] = {}  # by host and text: those that may be a notice
+        self._held: dict[tuple[int, str], list[_Version]] = {}  # by host and text: those that may be a notice
         self._notices: set[tuple[int, str]] = set()
         self._redirected_to: dict[int, list[PendingRequest]] = {}  # by the target that has yet to answer
         self.turned_away = 0  # URLs that gave junk or a notice in place of a good version
@@ -66,7 +67,7 @@ class Refresher(Engine):
 
     def close(self, outcome: Outcome) -> None:
         while self._held:
-            self._replace(self._held.pop(next(iter(self._held))))
+            self._release_oldest()
         for url_id in sorted(self._due) if outcome is Outcome.DONE else ():  # as when their site now forbids them
             self._note(url_id, "moved" if url_id in self.table.redirects else "failed")
         self.save()
@@ -86,14 +87,15 @@ class Refresher(Engine):
                 self._confirm(url_id, page)
             else:
                 super().answered(url_id, pending, response, document)
-        elif document.junk:
+            return
+        new = _Version(url_id, pending, sources, response, document)
+        if document.junk:
             self._turn_away(url_id, sources)
         elif not self._is_unchanged(url_id, page, response, document):
-            self._weigh(_Version(url_id, pending, sources, response, document))
+            self._weigh(new)
         elif page:
             self._confirm(url_id, page)
-            if any(link.key not in self.table.ids for link in document.links):
-                self.recorder.links(url_id, pending, response, document)
+            self._note_new_links(new)
         else:
             self._note(url_id, "unchanged")
 
@@ -104,7 +106,7 @@ class Refresher(Engine):
             self._note(url_id, "gone")
         elif has_page and reason is Reason.WAITING:  # it came back in a loop of redirects
             self.table.set_reason(url_id, None)
-        elif not has_page and reason is not failure.reason:
+        elif not has_page and reason is not failure.reason and (failure.reason is Reason.GONE or reason not in _READ):
             super().give_up(url_id, pending, failure, response)
         self._note(url_id, "failed")
 
@@ -135,7 +137,7 @@ class Refresher(Engine):
         if page is None:
             reason = Reason.SOURCE_LIST if document.lists_sources else Reason.NOINDEX if document.noindex else None
             is_alike = reason is not None and reason is self.table.reasons[url_id]
-            return is_alike and all(link.key in self.table.ids for link in document.links)
+            return is_alike and not self._has_new_links(document)
         if document.noindex or page.reason in JUNK:
             return False
         return (document.title, document.text) == (page.title, pages.text_of(record, page.id)) or (
@@ -159,17 +161,35 @@ class Refresher(Engine):
 
     def _weigh(self, new: _Version) -> None:
         """Record an edit at once. Hold back what is nothing like the old version, until it proves to be no notice."""
-        key = int(self.table.hosts[new.url_id]), _PARTICULARS.sub("", new.document.text)
-        if new.document.lists_sources or any(self._is_edit(source.chosen, new.document) for source in new.sources):
+        has_only_links = new.document.lists_sources or self.table.reasons[new.url_id] is Reason.NOINDEX
+        if has_only_links or any(self._is_edit(source.chosen, new.document) for source in new.sources):
             self._replace(new)
-        elif len(new.sources) > 1 or key in self._held or key in self._notices:
+            return
+        key = int(self.table.hosts[new.url_id]), _PARTICULARS.sub("", new.document.text)
+        self._held.setdefault(key, []).append(new)
+        if key in self._notices or self._replace_different_pages(self._held[key]):
             self._notices.add(key)
-            for notice in filter(None, (self._held.pop(key, None), new)):
+            for notice in self._held.pop(key):
                 self._turn_away(notice.url_id, notice.sources)
-        else:
-            self._held[key] = new
-            if len(self._held) > _MOST_HELD:
-                self._replace(self._held.pop(next(iter(self._held))))
+                self._note_new_links(notice)  # in case it is no notice, but two hubs that have come to agree
+        elif len(self._held) > _MOST_HELD or len(self._held[key]) > _MOST_HELD:
+            self._release_oldest()
+
+    def _replace_different_pages(self, versions: list[_Version]) -> bool:
+        old = (history.fingerprints(self.state.record, source.chosen) for each in versions for source in each.sources)
+        return len({page.original for page in old if page}) > 1
+
+    def _release_oldest(self) -> None:
+        for version in self._held.pop(next(iter(self._held))):
+            self._replace(version)
+
+    def _has_new_links(self, document: Document) -> bool:
+        return any(link.key not in self.table.ids for link in document.links)
+
+    def _note_new_links(self, new: _Version) -> None:
+        """For a page whose stored version stays."""
+        if self._has_new_links(new.document) and history.has_page(self.state.record, new.url_id):
+            self.recorder.links(new.url_id, new.pending, new.response, new.document)
 
     def _is_edit(self, url_id: int, document: Document) -> bool:
         page = pages.page_at(self.state.record, url_id)
@@ -181,7 +201,7 @@ class Refresher(Engine):
     def _replace(self, new: _Version) -> None:
         self._leave_for(new.url_id, new.sources)
         reason = self.table.reasons[new.url_id]
-        was_read = reason in (Reason.SOURCE_LIST, Reason.NOINDEX) or history.has_page(self.state.record, new.url_id)
+        was_read = reason in _READ or history.has_page(self.state.record, new.url_id)
         was_good = was_read and reason not in (Reason.GONE, *JUNK)
         self._note(new.url_id, "changed" if was_good else "recovered")
         super().answered(new.url_id, new.pending, new.response, new.document)

@@ -40,6 +40,8 @@ def files(folder):
     ("arguments", "cause"),
     [
         ("absent.ttl SEED", "does not exist"),
+        ("firewall SEED", "kgcrawl new"),
+        ("web security firewall SEED", "kgcrawl new"),
         ("notes.txt SEED", "notes.txt"),
         ("ONTOLOGY", "no seed"),
         ("ONTOLOGY ftp://127.0.0.1/", "not an http or https"),

@@ -28,6 +28,7 @@ def test_a_resume_keeps_the_scope_the_budget_and_the_politeness_until_they_are_c
         assert "Changed since the last run: --max-pages from 3 to 7." in done.stderr and "Judging" not in done.stderr
         assert len(asked(site)) == 7 and "/admin/users" not in site.requests and not other.requests
         assert all("me@example.org" in visit.headers["User-Agent"] for visit in site.visits)
+        assert "--max-pages 7 --same-site --deny /admin/" in command("status", tmp_path).stdout
         command(*run, "--reset", *QUICK)
     assert "/admin/users" in site.requests and asked(other) == ["/"]
     assert kgcrawl.Crawl(tmp_path).settings == kgcrawl.Settings(delay=0, workers=1)

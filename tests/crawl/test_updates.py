@@ -104,3 +104,11 @@ def test_new_links_beside_the_same_text_are_followed_and_make_no_new_version(nex
     site.pages["/news/0"] = article("/news/0").replace("<ul>", '<nav><a href="/latest">Latest</a></nav><ul>')
     assert result.refresh().keys() == {"unchanged"}
     assert by_path(result, site)["/news/0"].id == before.id and reasons(result, site)["/latest"] == "waiting"
+
+
+def test_twins_that_change_together_are_no_notice(tmp_path):
+    with Site({"/": article("monday"), "/index.html": article("monday")}) as site:
+        result = crawl(tmp_path, site.url(), site.url("/index.html"))
+        site.pages = dict.fromkeys(site.pages, page("Database", "Tuesday brings wholly different database news. " * 9))
+        assert result.refresh() == {"changed": 2}
+    assert [text.split()[1] for text in kept(result).values()] == ["Tuesday"]

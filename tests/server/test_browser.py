@@ -271,9 +271,9 @@ def held_crawl(tmp_path):
 
 def test_the_site_and_the_endpoint_follow_a_run_and_crawled_markup_stays_text(desktop, held_crawl):
     tab, (server, folder, home, last, run) = desktop, held_crawl
-    database = "/concept?iri=urn:kgcrawl:software%23Database"
+    compiler = "/concept?iri=urn:kgcrawl:software%23Compiler"
     assert server.column(COUNT_PAGES) == ["0"]
-    for path in ("/pages", "/pages?q=software", "/concepts", database, "/query"):
+    for path in ("/pages", "/pages?q=software", "/concepts", compiler, "/query"):
         assert server.get(path).ok
     tab.open(server)
     assert (tab.texts("#requested"), tab.texts("h1 .tag")) == (["0"], ["running"])
@@ -300,7 +300,7 @@ def test_the_site_and_the_endpoint_follow_a_run_and_crawled_markup_stays_text(de
     assert run.wait(120) == 0
     eventually(lambda: len(server.column("SELECT ?page { ?page kg:pageRank ?rank }")) == 2)
 
-    for path in ("/", f"/pages?q={quote(SCRIPT)}", database, "/query?name=pages", f"/page?url={quote(waiting)}"):
+    for path in ("/", f"/pages?q={quote(SCRIPT)}", compiler, "/query?name=pages", f"/page?url={quote(waiting)}"):
         tab.open(server, path)
         assert SCRIPT in tab.texts("main")[0]
         assert (tab.texts("main script, main img"), tab.run("return window.hit")) == ([], None)

@@ -21,7 +21,7 @@ from kgcrawl.server.service import service_of
 from kgcrawl.store import history, listing, pages
 from kgcrawl.store.listing import UrlFate
 from kgcrawl.store.record import Record
-from kgcrawl.store.rows import Page, Url
+from kgcrawl.store.rows import Page
 
 # A word's highlight, by its least share of the strongest word's strength.
 _STYLES = (("strong", 0.5), ("medium", 0.2), ("faint", 0.0))
@@ -53,8 +53,8 @@ async def page(request: Request) -> Response:
     return await asyncio.to_thread(_rendered, request, stored, explanation, problem)
 
 
-def known_url(folder: Path, typed: str) -> Url | None:
-    """The crawl's URL for an address as a user types it. Without a scheme, both are tried."""
+def find_url_id(folder: Path, typed: str) -> int | None:
+    """The id of the crawl's URL for an address as a user types it. Without a scheme, both are tried."""
     try:
         url = parse_seed(typed).url
     except KgcrawlError:
@@ -62,27 +62,27 @@ def known_url(folder: Path, typed: str) -> Url | None:
     rest = url.partition("://")[2]
     spellings = [url] if "://" in typed else [url, f"http://{rest}", f"https://{rest}"]
     with Record(folder) as record:
-        return next(filter(None, (history.url_with_key(record, url_key(spelling)) for spelling in spellings)), None)
+        return listing.url_id_with_any_key(record, set(map(url_key, spellings)))
 
 
 def _stored(request: Request) -> Stored:
     folder, typed = service_of(request).crawl.folder, request.query_params.get("url", "").strip()
-    url = known_url(folder, typed)
-    if url is None:
+    url_id = find_url_id(folder, typed)
+    if url_id is None:
         raise not_found(
             request, "The crawl never saw {url}. It is no seed, and no fetched page links to it.", url=typed
         )
     with Record(folder) as record, record.transaction():
         fate, visit, page = (
-            listing.fate_of(record, url.id),
-            history.last_visit(record, url.id),
-            pages.page_at(record, url.id),
+            listing.fate_of(record, url_id),
+            history.last_visit(record, url_id),
+            pages.page_at(record, url_id),
         )
         last_visit = visit.id if visit else 0
         if page is None:
-            return Stored(fate, url.id, last_visit)
+            return Stored(fate, url_id, last_visit)
         text, markdown = pages.text_of(record, page.id), pages.markdown_of(record, page.id)
-        return Stored(fate, url.id, last_visit, page, text, markdown, tuple(pages.mentions_of(record, page.id)))
+        return Stored(fate, url_id, last_visit, page, text, markdown, tuple(pages.mentions_of(record, page.id)))
 
 
 def _rendered(request: Request, stored: Stored, explanation: Explanation | None, problem: str) -> Response:

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from starlette.requests import Request
@@ -13,14 +14,14 @@ from kgcrawl.server.catalog import Catalog, Entry
 from kgcrawl.server.reading import Highlight, Run, runs_of
 from kgcrawl.server.rendering import Screen, address, not_found, render, screen_for, screen_number, screen_of
 from kgcrawl.server.service import service_of
-from kgcrawl.server.views.page import known_url
+from kgcrawl.server.views.page import find_url_id
 from kgcrawl.store.search import Filters, Hit, search
 
 _HITS_ON_A_SCREEN = 20
 _VERDICTS = {"relevant": True, "other": False}
 # Node.js and TCP/IP are words, unless the crawl has such an address.
 _SURELY_AN_ADDRESS = re.compile(
-    r"[<\"']?(?:https?[:：]//|www\.|[\w-]+(?:\.[\w-]+)+(?::\d+)?/|localhost[:/])", re.IGNORECASE
+    r"[<\"']?(?:https?[:：]//|www\.|[\w-]+(?:\.[\w-]+)+(?::\d+)?/\S*$|localhost[:/])", re.IGNORECASE
 )
 _MAYBE_AN_ADDRESS = re.compile(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?")
 
@@ -34,8 +35,7 @@ class Found(NamedTuple):
 
 async def pages(request: Request) -> Response:
     crawl, words = service_of(request).crawl, request.query_params.get("q", "").strip()
-    is_known_host = _MAYBE_AN_ADDRESS.fullmatch(words) and await asyncio.to_thread(known_url, crawl.folder, words)
-    if _SURELY_AN_ADDRESS.match(words) or is_known_host:
+    if await asyncio.to_thread(_is_address, words, crawl.folder):
         return RedirectResponse(address("/page", url=words), 303)
     filters = _filters(request, crawl.catalog)
     if not words:
@@ -45,6 +45,12 @@ async def pages(request: Request) -> Response:
     else:
         return render(request, "pages.html", crawl.catalog, 202, found=None)
     return render(request, "pages.html", crawl.catalog, found=found)
+
+
+def _is_address(typed: str, folder: Path) -> bool:
+    if _MAYBE_AN_ADDRESS.fullmatch(typed) and find_url_id(folder, typed) is not None:
+        return True
+    return _SURELY_AN_ADDRESS.match(typed) is not None
 
 
 def _filters(request: Request, catalog: Catalog) -> Filters:

@@ -81,7 +81,7 @@ class FollowedCrawl:
     async def ask_explainer(self, function: Callable[..., Answer], *arguments: Hashable) -> Answer | None:
         """Call a function of `explain_worker`. None if it is slow: the work goes on, and asking again collects it."""
         key = (function, arguments, self.catalog.scoring)
-        answer = self._uncollected.get(key)
+        answer: asyncio.Future[Answer] | None = self._uncollected.get(key)
         if answer is None or answer.cancelled():
             answer = asyncio.wrap_future(self._explainer.submit(function, self.folder, self.hownet, *arguments))
             answer.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio would log it

@@ -74,24 +74,27 @@ def _namings(record: Record, page: int, wanted: set[str]) -> Iterator[_Naming]:
 
 
 def _merit(naming: _Naming, concept: str) -> float:
-    """Mentions of the concept itself count twice as much as those of one below it."""
-    direct = sum(mention.concept == concept for mention in naming.own)
+    """The concept's own names count twice as much as those of its individuals and of the concepts below it."""
+    direct = [mention for mention in naming.own if mention.concept == concept and not mention.individual]
     headings = naming.passage.headings
-    is_in_heading = bool(headings) and naming.own[0].end <= naming.passage.start + len(headings[-1])
-    return (
-        min(direct, _MENTIONS_THAT_COUNT) + min(len(naming.own), _MENTIONS_THAT_COUNT) + _HEADING_BONUS * is_in_heading
-    )
+    is_in_heading = bool(headings and direct) and direct[0].end <= naming.passage.start + len(headings[-1])
+    counts = min(len(direct), _MENTIONS_THAT_COUNT) + min(len(naming.own), _MENTIONS_THAT_COUNT)
+    return counts + _HEADING_BONUS * is_in_heading
 
 
 def _excerpt(text: str, entry: Entry, naming: _Naming) -> Excerpt:
-    passage, first = naming.passage, naming.own[0]
+    passage = naming.passage
+    heading = f"{passage.headings[-1]}\n" if passage.headings else ""
+    if text.startswith(heading, passage.start, passage.end):  # it is shown above the excerpt
+        passage = passage._replace(start=passage.start + len(heading))
+    first = next((mention for mention in naming.own if mention.start >= passage.start), naming.own[0])
     start = max(passage.start, first.start - _LEAD_IN)
     if start > passage.start:
         start = max(start, text.find(" ", start, first.start) + 1)
     end = min(passage.end, start + _EXCERPT_SIZE)
     if end < passage.end:
         end = max(end - _LEAD_IN, text.rfind(" ", start, end))
-    highlights = [Highlight(mention.start - start, mention.end - start, "named") for mention in naming.own]
+    highlights = [Highlight(mention.start - start, mention.end - start, "name") for mention in naming.own]
     before, after = ([Run("…")] if is_cut else [] for is_cut in (start > passage.start, end < passage.end))
     runs = [*before, *runs_of(text[start:end], highlights), *after]
     return Excerpt(entry.url, entry.language, passage.headings, first.start, runs)

@@ -78,9 +78,11 @@ def picture_of(centre: str, opened: Sequence[int], concepts: Concepts, language:
 
 
 def _neighbours(node: str, concepts: Concepts, rank: Rank) -> list[str]:
-    """What it leads up to comes first. The other kinds of neighbour take turns, so that a few of each are drawn."""
+    """What is above it comes first. The other kinds of neighbour take turns, so that a few of each are drawn."""
     network = concepts.graph.network
-    upwards = [other for _, other, relation in network.out_edges([node], data="relation") if relation != RELATED]
+    upwards = [
+        other for _, other, relation in network.out_edges([node], data="relation") if relation not in (RELATED, SENSE)
+    ]
     others: dict[str, list[str]] = {}
     for start, end, relation in chain(
         *(edges([node], data="relation") for edges in (network.in_edges, network.out_edges))

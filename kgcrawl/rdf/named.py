@@ -12,7 +12,7 @@ from kgcrawl.paths import bundled
 from kgcrawl.rdf import parts
 
 _LIMIT_FOR_SERVERS = re.compile(r"^ *LIMIT \d+ +# for servers.*\n", re.MULTILINE)
-# What each reads besides the core. Working that out takes a third of a second; a test holds this to the result.
+# What each reads besides the core. Working that out takes a third of a second; a test checks the answers.
 _PARTS = {
     "by-reason": (parts.REASONS,),
     "changes": (parts.REVISITS,),

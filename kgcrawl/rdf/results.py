@@ -21,7 +21,7 @@ from pyoxigraph import (
 
 from kgcrawl.errors import QueryError
 from kgcrawl.rdf.spreadsheet import write_csv
-from kgcrawl.rdf.terms import text
+from kgcrawl.rdf.terms import rdf, text
 from kgcrawl.vocabulary import PREFIXES
 
 # For SELECT and ASK, and for CONSTRUCT and DESCRIBE. Each has a `media_type`.
@@ -39,10 +39,11 @@ GRAPH_FORMATS = {
 }
 
 _OPAQUE = re.compile(r"[0-9][^/#]*$")  # as in HP_0001250
-_ENDS_IN_XML_NAME = re.compile(r"[^\W\d][\w.-]*$")
+_XML_LETTERS = "A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u3001-\ud7ff"
+_ENDS_IN_XML_NAME = re.compile(f"[{_XML_LETTERS}][{_XML_LETTERS}0-9.\xb7-]*$")
 # RDF/XML reads these as its own syntax.
 _XML_SYNTAX = "RDF Description ID about aboutEach aboutEachPrefix bagID datatype li nodeID parseType resource"
-_NOT_PROPERTIES_IN_XML = {PREFIXES["rdf"] + name for name in _XML_SYNTAX.split()}
+_NOT_ELEMENTS = {PREFIXES["rdf"] + name for name in _XML_SYNTAX.split()}
 _CONVERTERS: dict[str, Callable[[str], Any]] = {
     PREFIXES["xsd"] + name: convert
     for names, convert in (
@@ -122,8 +123,9 @@ class Result:
 
 def _fit_for_xml(triple: Triple) -> Triple:
     subject, predicate, value = triple.subject, triple.predicate, triple.object
-    if not _ENDS_IN_XML_NAME.search(predicate.value) or predicate.value in _NOT_PROPERTIES_IN_XML:
-        raise QueryError(f"RDF/XML has no way to write the property {predicate}; ask for Turtle or JSON-LD")
+    element = value if predicate == rdf.type and isinstance(value, NamedNode) else predicate  # as Oxigraph writes it
+    if not _ENDS_IN_XML_NAME.search(element.value) or element.value in _NOT_ELEMENTS:
+        raise QueryError(f"{element} cannot be the name of an element in RDF/XML; ask for Turtle or JSON-LD")
     if isinstance(value, Literal) and (safe := text(value.value, value.language or "")).value != value.value:
         return Triple(subject, predicate, safe)
     return triple

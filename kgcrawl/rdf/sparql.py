@@ -68,7 +68,7 @@ def named_iris(query: str, prefixes: Mapping[str, str]) -> dict[str, Token]:
             known[found[at - 1][0].removesuffix(":")] = token[0][1:-1]
         elif in_template or last in ("PREFIX", "BASE"):
             continue
-        elif token.lastgroup == "iri":
+        elif token.lastgroup == "iri" and "\\" not in token[0]:
             named.setdefault(token[0][1:-1], token)
         elif token.lastgroup == "name":
             prefix, _, local_name = token[0].partition(":")

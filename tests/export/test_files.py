@@ -4,6 +4,7 @@ import io
 import json
 import os
 import resource
+import signal
 import subprocess
 
 import pytest
@@ -88,14 +89,19 @@ def test_no_triple_is_written_twice(example_crawl):
 def test_warcio_reads_the_archive_back(odd_crawl, tmp_path, name):
     folder, site = odd_crawl
     export(folder, None, tmp_path / name)
-    bodies = {}
+    bodies, headers = {}, {}
     with (tmp_path / name).open("rb") as stream:
         for record in ArchiveIterator(stream, check_digests="raise"):
             if record.rec_type == "response":
                 assert (record.http_headers.get_statuscode(), record.http_headers["Set-Cookie"]) == ("200", None)
                 bodies[record.rec_headers["WARC-Target-URI"]] = record.content_stream().read()
+                headers[record.rec_headers["WARC-Target-URI"]] = record.http_headers
+    packed = headers[site.url("/packed")]
     assert len(bodies) == 7
     assert bodies[site.url("/new")] == site.pages["/new"].encode()
+    assert (packed["X-Archive-Orig-Content-Encoding"], packed["Content-Encoding"]) == ("gzip", None)
+    assert int(packed["X-Archive-Orig-Content-Length"]) == len(site.pages["/packed"].body)
+    assert int(packed["Content-Length"]) == len(bodies[site.url("/packed")])
     assert bodies[site.url("/packed")] == gzip.decompress(site.pages["/packed"].body)
     assert (tmp_path / name).read_bytes().startswith(b"\x1f\x8b" if name.endswith(".gz") else b"WARC/")
 
@@ -145,6 +151,14 @@ def test_a_failed_export_leaves_the_old_file(example_crawl, tmp_path):
     )
     assert done.stderr.startswith(f"error: cannot write {output}")
     assert (len(done.stderr.splitlines()), list(tmp_path.iterdir()), output.read_text()) == (1, [output], "old")
+
+
+def test_sigterm_leaves_no_part_of_a_file(example_crawl, tmp_path):
+    with subprocess.Popen(command_line("export", example_crawl, "-o", tmp_path / "graph.jsonld.gz")) as writer:
+        while not any(tmp_path.iterdir()):
+            assert writer.poll() is None
+        writer.terminate()
+    assert (writer.returncode, list(tmp_path.iterdir())) == (128 + signal.SIGTERM, [])
 
 
 def test_a_wrong_output_is_named(odd_crawl, tmp_path):

@@ -12,7 +12,7 @@ from kgcrawl.export.files import export
 from kgcrawl.paths import bundled
 from kgcrawl.rdf.query import query
 from kgcrawl.vocabulary import KG
-from tests.rdf.crawls import crawl
+from tests.rdf.crawls import STORES, STORES_FILE, crawl
 from tests.support.owl import check_owl
 from tests.support.shared import SHARED, needs_shared
 from tests.support.site import Site, page
@@ -33,12 +33,15 @@ def catalog_in(folder):
 
 
 def checked_export(folder, tmp_path):
-    """The report on the export, read with nothing but its catalog, once it is seen to list each class's pages."""
-    export(folder, "owl", output := tmp_path / "results.owl")
+    """The report on the export as a colleague would read it, once it is seen to list each class's pages."""
+    (tmp_path / "results").mkdir()
+    export(folder, "owl", tmp_path / "results" / "results.owl")
+    output = (tmp_path / "results").rename(tmp_path / "sent") / "results.owl"
+    assert all(file.is_relative_to(output.parent) for file in catalog_in(output.parent).values())
     listed = rdflib.Graph().parse(output).subject_objects(rdflib.URIRef(KG + "hasPage"))
     expected = {(row["concept"], row["page"]) for row in query(folder, "by-concept").rows()}
     assert {(str(concept), str(url)) for concept, url in listed} == expected != set()
-    return check_owl(output, catalog_in(tmp_path))
+    return check_owl(output, catalog_in(output.parent))
 
 
 def crawl_of_one_page(ontology, words, tmp_path):
@@ -59,6 +62,8 @@ def test_medicine_results_are_consistent_owl_2_dl_and_never_replace_the_ontology
     assert (report.violations, report.consistent, report.unsatisfiable) == ([], True, [])
     with pytest.raises(ExportError, match="belongs to the crawl's ontology"):
         export(folder, "owl", ontology)
+    ontology.unlink()
+    assert "is no longer there" in export(folder, "owl", tmp_path / "results.owl")[0]
 
 
 @needs_shared
@@ -76,6 +81,12 @@ def test_a_catalog_keeps_what_others_put_there(tmp_path):
     written = (tmp_path / CATALOG_FILE).read_text("utf-8")
     assert "我的注释" in written
     assert (written.count("urn:new"), written.count("file:")) == (1, 0)
+
+
+def test_a_copy_never_stands_in_for_an_ontology_that_the_folder_already_uses(told_crawl, tmp_path):
+    write_catalog(tmp_path, {STORES.rstrip("#"): STORES_FILE})
+    export(told_crawl[0], "owl", tmp_path / "results.owl")
+    assert list(catalog_in(tmp_path).values()) == [STORES_FILE]
 
 
 @pytest.mark.parametrize("content", ["<catalog", "<other/>"])

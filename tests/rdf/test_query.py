@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from pyoxigraph import RdfFormat, parse
 
 from kgcrawl.errors import QueryError
-from kgcrawl.rdf.named import named_queries
+from kgcrawl.rdf.named import named_queries, query_text
 from kgcrawl.rdf.query import open_graph, query
 from kgcrawl.rdf.results import GRAPH_FORMATS, SOLUTION_FORMATS
 from kgcrawl.store.pages import kept_pages
@@ -22,7 +22,7 @@ from kgcrawl.store.record import Record
 from kgcrawl.store.totals import totals
 from kgcrawl.topic.model import Topic
 from kgcrawl.vocabulary import KG
-from tests.rdf.crawls import FORMULA, ODD_PATH, SOFTWARE, column, copy_of
+from tests.rdf.crawls import FORMULA, ODD_PATH, SOFTWARE, column, copy_of, crawl
 from tests.support.command import command_line, kgcrawl, refusal
 from tests.support.shared import ROOT
 from tests.support.site import Site
@@ -38,16 +38,27 @@ def known(example_crawl):
     return {c: {p.url for p in kept if c in p.about} for c in topic.ontology.concepts}, topic
 
 
+@pytest.fixture(scope="module")
+def example_graph(example_crawl):
+    return open_graph(example_crawl)
+
+
 def listed(folder, name, **values):
     found = [row["page"] for row in query(folder, name, values).rows()]
     assert len(found) == len(set(found)) > 0
     return set(found)
 
 
-@pytest.mark.parametrize("name", sorted(named_queries().keys() - {"changes", "marks"}))
-def test_each_named_query_has_answers_and_declares_its_prefixes(example_crawl, odd_crawl, name):
-    folder = odd_crawl[0] if name == "failures" else example_crawl
+@pytest.mark.parametrize("name", named_queries())
+def test_each_named_query_has_answers_and_declares_its_prefixes(example_crawl, told_crawl, name):
+    folder = example_crawl if name in ("by-sememe", "senses", "inferred") else told_crawl[0]
     assert list(open_graph(folder).store.query(named_queries()[name].text))
+
+
+def test_the_limit_that_is_for_servers_does_not_bind_a_user():
+    limited = [named for named in named_queries().values() if "for servers" in named.text]
+    assert limited
+    assert not any("LIMIT" in query_text(named.name) for named in limited)
 
 
 def test_the_names_are_listed_and_documented():
@@ -98,9 +109,9 @@ def test_pages_by_sememe(example_crawl, known, name):
 
 
 @given(st.text(max_size=20))
-def test_any_value_stays_one_term(example_crawl, value):
+def test_any_value_stays_one_term(example_graph, value):
     hostile = f'x" }} {value} \\'
-    assert column(example_crawl, "SELECT ?x {}", x=hostile) == [hostile]
+    assert example_graph.query("SELECT ?x {}", {"x": hostile}).rows() == [{"x": hostile}]
 
 
 @pytest.mark.parametrize(
@@ -220,6 +231,22 @@ def test_rdflib_reads_every_standard_format(odd_crawl):
         assert "操作系统" in {str(row[0]) for row in rdflib.query.Result.parse(answer, format=name)}
 
 
+@pytest.mark.parametrize(
+    "odd", ["<urn:a/>", "<urn:a#1>", "rdf:about", "rdf:li", "<urn:a#b%20>", "<urn:a#名>", "<urn:a#1b²>"]
+)
+def test_rdf_xml_is_well_formed_and_true_or_refused(example_graph, odd):
+    for template in (f"<urn:s> {odd} 'a\\u0001'", f"<urn:s> a {odd}"):
+        text = f"CONSTRUCT {{ {template} }} WHERE {{}}"
+        try:
+            example_graph.query(text).write(written := io.BytesIO(), "rdfxml")
+        except QueryError as error:
+            assert "ask for Turtle" in str(error)
+            continue
+        ((_, predicate, value),) = rdflib.Graph().parse(data=written.getvalue(), format="xml")
+        (row,) = example_graph.query(text).rows()
+        assert (str(predicate), str(value)) == (row["predicate"], row["object"].replace("\x01", " "))
+
+
 def test_rows_are_plain_values(example_crawl):
     text = (
         "SELECT * { ?page kg:depth ?depth ; kg:relevance ?score ; prov:generatedAtTime ?at OPTIONAL { ?page :x ?x } }"
@@ -257,11 +284,12 @@ def test_a_page_may_be_given_as_it_was_linked(odd_crawl):
     assert column(folder, "ASK { ?page a kg:Page }", page=site.url(ODD_PATH)) == [True]
 
 
-@pytest.mark.parametrize(("linked", "typed"), [("/A_%28b%29", "/A_(b)"), ("/A_(b)", "/A_%28b%29")])
-def test_a_page_may_be_given_with_other_escapes(tmp_path, linked, typed):
+def test_a_page_may_be_given_with_other_escapes_and_spaces_around_it(tmp_path):
+    typed = {"/A_%28b%29": "/A_(b)", "/B_(b)": "/B_%28b%29", "/C%2B%2B": "/C++", "/D++": "/D%2B%2B"}
     with Site(fallback="<title>A</title>") as site:
-        kgcrawl("run", "software", site.url(linked), "--out", tmp_path, "--delay", 0, "--hownet", "none")
-    assert column(tmp_path, "ASK { ?page a kg:Page }", page=site.url(typed)) == [True]
+        crawl(tmp_path, *map(site.url, typed))
+    for linked, path in typed.items():
+        assert column(tmp_path, "SELECT ?page { ?page a kg:Page }", page=f" {site.url(path)} ") == [site.url(linked)]
 
 
 def test_a_class_whose_iri_looks_like_a_url_is_taken_as_it_is(odd_crawl, tmp_path):
@@ -276,7 +304,7 @@ def test_ctrl_c_stops_a_runaway_query(example_crawl):
     with subprocess.Popen(command_line("query", example_crawl, text), stdout=subprocess.DEVNULL) as asker:
         try:
             # Starting takes a fraction of this, so the rest has gone into the query.
-            while asker.poll() is None and sum(psutil.Process(asker.pid).cpu_times()[:2]) < 3:
+            while asker.poll() is None and sum(psutil.Process(asker.pid).cpu_times()[:2]) < 2:
                 time.sleep(0.1)
             asker.send_signal(signal.SIGINT)
             assert asker.wait(30) == -signal.SIGINT

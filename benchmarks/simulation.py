@@ -20,11 +20,12 @@ import numpy as np
 from benchmarks import replay
 from benchmarks.replay import CACHE, Task
 from benchmarks.tasks import crawl_tasks
-from kgcrawl.arrays import Array
 from kgcrawl.crawl.criteria import new_criteria
 from kgcrawl.crawl.frontier import FOLLOW_UP, SEED, Frontier
+from kgcrawl.crawl.politeness import Politeness
 from kgcrawl.crawl.url_table import UrlTable
 from kgcrawl.fetch.addresses import AddressScope
+from kgcrawl.fetch.limits import Limits
 from kgcrawl.fetch.response import Response
 from kgcrawl.fetch.urls import url_key
 from kgcrawl.hownet.dictionary import open_hownet
@@ -88,8 +89,9 @@ class Simulation:
         self.task, self.budget, self.web = task, budget or task.budget, parsed_web(task.web)
         self.vocabulary = Vocabulary()
         self.strategy = Strategy(criteria, self.vocabulary)
-        self.urls = UrlTable(self.strategy.url_groups)
-        self.frontier = Frontier(self.strategy.url_groups, self.strategy.rank)
+        self.table = UrlTable(self.strategy.url_groups)
+        self._politeness = Politeness(self.table, Settings(delay=0), Limits(), {})
+        self.frontier = Frontier(self.table, self._politeness, self.strategy.rank)
         self.requested: list[str] = []
         self.kept: set[str] = set()  # at first sight
         self._duplicates = Duplicates()
@@ -114,27 +116,23 @@ class Simulation:
 
     def _dispatch(self) -> None:
         while len(self._out) < Settings.concurrency and (left := self.budget - len(self.requested)):
-            url_id = self.frontier.choose(self._waits, left)[0]
+            url_id = self.frontier.choose(left).url_id
             if url_id is None:
                 return
             chosen = self._redirected.pop(url_id, url_id)
             if chosen == url_id:
                 self.strategy.links.choose(url_id)
             self.frontier.remove(url_id)
+            self._politeness.begin(url_id)
             self._out.append((url_id, chosen))
-            self.requested.append(self.urls.addresses[url_id])
-
-    def _waits(self, url_ids: Array) -> Array:
-        hosts = self.strategy.url_groups.groups[:, 0]
-        busy = np.zeros(len(self.strategy.url_groups.hosts))
-        busy[[hosts[url_id] for url_id, _ in self._out]] = 0.01
-        return busy[hosts[url_ids]]
+            self.requested.append(self.table.urls[url_id])
 
     def _receive(self, url_id: int, chosen: int) -> None:
-        url = self.urls.addresses[url_id]
+        url = self.table.urls[url_id]
+        self._politeness.end(url_id, 0)
         found = self.web.document(url)
         if found and found.redirect:
-            known = len(self.urls)
+            known = len(self.table)
             [target] = self._offer([(found.redirect, url_key(found.redirect), False)], url_id, FOLLOW_UP)
             if target >= known:
                 self._redirected[target] = chosen
@@ -159,7 +157,7 @@ class Simulation:
     def _kind(self, url_id: int, found: Document) -> VisitKind:
         if found.lists_sources or found.noindex:
             return VisitKind.LINKS if found.lists_sources else VisitKind.NOINDEX
-        if found.needs_javascript:
+        if found.junk:
             return VisitKind.JUNK
         if self._duplicates.original(found.fingerprint, found.sketch) is not None:
             return VisitKind.COPY
@@ -168,17 +166,17 @@ class Simulation:
 
     def _offer(self, links: Iterable[tuple[str, str, bool]], parent: int | None, pin: float = 0.0) -> list[int]:
         """Number some links, each a URL, its key and whether it is nofollow, and let the new ones wait."""
-        urls, url_ids, new = self.urls, [], []
-        depth = 0 if parent is None else urls.depths[parent] + (not pin)
+        table, url_ids, new = self.table, [], []
+        depth = 0 if parent is None else table.depths[parent] + (not pin)
         for url, key, nofollow in links:
-            if (url_id := urls.ids.get(key)) is None:
-                url_id = urls.add(url, key, depth, parent, AddressScope.LOOPBACK)
+            if (url_id := table.ids.get(key)) is None:
+                url_id = table.add(url, key, depth, parent, AddressScope.LOOPBACK)
                 if not nofollow:
                     new.append(url_id)
-            elif depth < urls.depths[url_id] and self.frontier.has(url_id):
-                urls.set_way(url_id, depth, parent)
+            elif depth < table.depths[url_id] and self.frontier.has(url_id):
+                table.set_parent(url_id, parent, depth)
             url_ids.append(url_id)
-        urls.place()
+        table.index_new()
         self.frontier.add(new, pin)
         return url_ids
 

@@ -122,7 +122,7 @@ def write_task(name: str, facts: dict[str, Any], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for file, lines in (("seeds", seeds), ("relevant", sorted(relevant)), ("unsure", unsure)):
         (folder / f"{file}.txt").write_text("".join(f"{line}\n" for line in lines))
-    budget, ontology = int(_REQUESTS_FOR_A_PAGE * len(relevant)), _write_ontology(name, facts, folder)
+    budget, ontology = int(_REQUESTS_FOR_A_PAGE * len(relevant)), write_ontology(name, facts, folder)
     summary = {"web": web, "kind": "crawl", "budget": budget, "ontology": ontology, "held_out": "held_out" in facts}
     (folder / "task.json").write_text(json.dumps(summary))
 
@@ -135,7 +135,7 @@ def _labelled(urls: list[str], facts: dict[str, Any]) -> set[str]:
     return {url for url in urls if pattern.search(unquote(url)) or unquote(url).rpartition("/")[2] in titles}
 
 
-def _write_ontology(name: str, facts: dict[str, Any], folder: Path) -> str:
+def write_ontology(name: str, facts: dict[str, Any], folder: Path) -> str:
     """Returns the file's name."""
     if "ontology" in facts:
         source = (replay.SHARED if facts["ontology"].startswith("../") else DEFINITIONS.parent) / facts["ontology"]

@@ -1,15 +1,17 @@
-"""Tell when a topic has run out."""
+"""Tell when a topic has run out, so that a crawl without a budget ends by itself."""
 
 from kgcrawl.relevance.checkpoint import Checkpointable
 
 _PATIENCE = 50  # pages
 _PATIENCE_SHARE = 0.1  # of the crawl so far, if that is more
 _FORGIVEN = 30  # pages that each relevant one makes up for
-_PROMISING = 0.15
+_PROMISING = 0.15  # the relevance that a link needs, for each dry spell
+_LAST_SPELL = 4  # after so many, no link is followed
+_ABOVE_ALL = 2.0
 
 
 class Exhaustion(Checkpointable):
-    """A dry spell grows with each irrelevant page, and shrinks with each relevant one."""
+    """A count of the crawl's dry spell, which grows with each irrelevant page and shrinks with each relevant one."""
 
     checkpointed = ("dry", "visits")
 
@@ -28,6 +30,6 @@ class Exhaustion(Checkpointable):
 
     def floor(self, calibrated: bool) -> float:
         """The least relevance of a link that is still worth a request: none at first, and in the end more than any."""
-        if self.spells >= 4:
-            return 2.0
+        if self.spells >= _LAST_SPELL:
+            return _ABOVE_ALL
         return _PROMISING * self.spells if calibrated and self.spells >= 1 else 0.0

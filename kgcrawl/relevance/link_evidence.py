@@ -1,85 +1,230 @@
-"""All that the pages read so far say about each URL that they link to."""
+"""What the pages read so far say about the URLs that they link to, and how the fetched URLs turned out."""
 
 from enum import IntEnum
 
 import numpy as np
 
 from kgcrawl.arrays import Array, with_room
-from kgcrawl.parse.document import ADDRESS, ANCHOR, CONTEXT
+from kgcrawl.parse.document import ADDRESS, ANCHOR, CONTEXT, TITLE
 from kgcrawl.relevance.checkpoint import Checkpointable
-from kgcrawl.relevance.link_texts import WORDS, LinkTexts
-from kgcrawl.relevance.url_groups import DIRECTORY, GROUPS, HOST, PATH_DEPTH, TWO_ABOVE, UrlGroups
+from kgcrawl.relevance.link_texts import WORDS, Hints, LinkTexts
+from kgcrawl.relevance.matcher import Matcher
+from kgcrawl.relevance.url_groups import DIRECTORY, EDITIONS, FOLDER, GROUPS, HOST, PATH_DEPTH, TWO_ABOVE, UrlGroups
 
-PARENTS = 6  # kept for each URL: the most relevant
+PARENTS = 4  # the pages kept for each URL, of those that link to it
+NEIGHBOURS = np.array([-1, 1, -2, 2, -3, 3, -4, 4])  # the places, beside a link, whose URLs are kept
+_FARTHEST = int(NEIGHBOURS.max())
+_HEADING = np.concatenate([[0], 0.15 * 0.85 ** np.arange(16)])  # the weights of the links before one, nearest first
+_SIDEBAR = 8  # pages that link to a URL, after which one more link in a list says nothing new of it
+_TEMPLATE = 3  # pages that link to a URL, after which a link to it is taken for part of the site's template
 _SMALL_FOLDER = 40  # URLs
+_SHORT_LIST = 10  # links
+_RECENT_LINKS = 1 << 17  # kept, so that a page's links can be credited again when its verdict changes
+_NAME_IDF = 6.0  # of a name that is enough to tell what a link is about
+_HAS_TERMS = 0.3  # the least fit of an anchor that has a term
+_HOME_FOR_RELEVANCE = 0.3
+_FOR_A_LONGER_ANCHOR = 1e-4  # decides only between anchors that promise the same
 
-Sum = IntEnum("Sum", "LINKS RELEVANCE CONTEXT LISTED SAME_HOST PART", start=0)  # over the links to a URL
-Peak = IntEnum("Peak", "PARENT PROMISE ANCHOR ADDRESS ANCHOR_NAME ADDRESS_NAME TITLED_LIST", start=0)  # the largest
+LINKS, RELEVANCE = range(2)  # the columns of `LinkEvidence.counts`: the links to a URL, and their pages' relevance
+Sum = IntEnum("Sum", "READ CONTEXT CONTEXT_AFFINITY LISTED SAME_HOST PART BELOW", start=0)
+Peak = IntEnum("Peak", "PROMISE HOME SCORE ANCHOR TERMS NAMED STEMS HUB_WORD TITLED_LIST HEADING", start=0)
+Site = IntEnum("Site", "URLS PAGES TEMPLATE TOPIC_FOLDERS", start=0)
+HITS, TRIES, EXPECTED, LEADS, NOVELTY = range(5)  # the columns of the tables of `LinkOutcomes`
+_OUTCOMES = 5
 
 
 class LinkEvidence(Checkpointable):
-    _BY_URL = ("sums", "peaks", "parents", "parent_worth", "words", "neighbours")
-    checkpointed = (*_BY_URL, "folder_sizes")
+    """The evidence about each URL, from all the links to it.
 
-    def __init__(self, url_groups: UrlGroups) -> None:
-        self._url_groups = url_groups
+    `sums` adds up the links that were read, and `peaks` keeps the best of them. Where a table names a URL, it holds
+    the URL's number plus 1, and 0 stands for none.
+    """
+
+    _BY_URL = ("counts", "sums", "peaks", "parents", "parent_worth", "words", "neighbours", "finder", "reach", "spans")
+    checkpointed = (*_BY_URL, "sites", "folder_sizes", "anchors", "recent", "recent_count")
+
+    def __init__(self, url_groups: UrlGroups, matcher: Matcher) -> None:
+        self._url_groups, self._matcher, self._hints = url_groups, matcher, Hints(matcher)
+        self.counts: Array = np.zeros((0, 2), np.float32)
         self.sums: Array = np.zeros((0, len(Sum)), np.float32)
         self.peaks: Array = np.zeros((0, len(Peak)), np.float32)
-        self.parents: Array = np.zeros((0, PARENTS), np.int32)  # visits; 0 is none
+        self.parents: Array = np.zeros((0, PARENTS), np.int32)
         self.parent_worth: Array = np.zeros((0, PARENTS), np.float32)
-        self.words: Array = np.zeros((0, 2, WORDS), np.int32)  # of its best anchor and its address; 0 is none
-        self.neighbours: Array = np.zeros((0, 2), np.int32)  # the URLs before and after it, plus 1, on its best parent
-        self.folder_sizes: Array = np.zeros(GROUPS, np.int32)
+        self.words: Array = np.zeros((0, 2 * WORDS), np.int32)  # of its best anchor, and of its address
+        self.neighbours: Array = np.zeros((0, len(NEIGHBOURS)), np.int32)  # in the list that says most of it
+        self.finder: Array = np.zeros(0, np.int32)  # the page that first linked to it
+        self.reach: Array = np.zeros(0, np.float32)  # the share of a seed's site that may lie behind it
+        self.spans: Array = np.zeros((0, 2), np.int64)  # where a page's own links start and end in `recent_count`
+        self.sites: Array = np.zeros((0, len(Site)), np.float32)  # by host
+        self.folder_sizes: Array = np.zeros(GROUPS, np.int32)  # the known URLs, by group
+        self.anchors: Array = np.zeros(2)  # how many had a term, and how many there were
+        self.recent: Array = np.zeros(_RECENT_LINKS, np.int32)  # the targets of the latest links, as a ring
+        self.recent_count = 0
 
     def make_room(self) -> None:
+        self.sites = with_room(self.sites, len(self._url_groups.hosts))
         if self._url_groups.count > len(self.sums):
             for name in self._BY_URL:
                 setattr(self, name, with_room(getattr(self, name), self._url_groups.count))
 
-    def gather(self, texts: LinkTexts, relevance: float) -> None:
+    def gather(self, texts: LinkTexts, relevance: float, is_waiting: Array) -> int:
+        """Add what one page says. Returns the number of its links that lead to new URLs."""
         seen = texts.page.seen
         targets = seen.targets.astype(np.intp)
-        sums = self.sums.take(targets, axis=0)
-        first, listed = sums[:, Sum.LINKS] == 0, texts.listed()
-        self.sums[targets] = sums + self._sums(texts, relevance, first, listed)
-        before, found = self.peaks.take(targets, axis=0), self._peaks(texts, relevance, listed)
+        counts, listed = self.counts.take(targets, axis=0), texts.listed()
+        self.counts[targets] = counts + np.array([1, relevance], np.float32)
+        self._remember(seen.chosen, targets)
+        self.anchors += np.count_nonzero(texts.terms[:, ANCHOR] > _HAS_TERMS), len(targets)
+        site = self.sites[self._url_groups.groups[seen.chosen, HOST]]
+        site[Site.PAGES] += 1
+        site[Site.TEMPLATE] += np.count_nonzero(counts[:, LINKS] >= _TEMPLATE) / (len(targets) + _SHORT_LIST / 2)
+        if len(new := targets[counts[:, LINKS] == 0]):
+            self._discover(seen.chosen, new)
+        if len(rows := (is_waiting & ~(listed & (counts[:, LINKS] >= _SIDEBAR))).nonzero()[0]):
+            self._read(texts, relevance, listed, rows)
+        return len(new)
+
+    def revise(self, url_id: int, change: float) -> None:
+        """The relevance of a page has changed by so much."""
+        start, end = self.spans[url_id].tolist()
+        if end > start >= self.recent_count - _RECENT_LINKS:
+            targets = self.recent.take(np.arange(start, end), mode="wrap")
+            counts = self.counts.take(targets, axis=0)
+            self.counts[targets, RELEVANCE] = np.clip(counts[:, RELEVANCE] + change, 0, counts[:, LINKS])
+
+    def _remember(self, url_id: int, targets: Array) -> None:
+        start, self.recent_count = self.recent_count, self.recent_count + len(targets)
+        self.recent[np.arange(start, self.recent_count) % _RECENT_LINKS] = targets
+        self.spans[url_id] = start, self.recent_count
+
+    def _discover(self, url_id: int, new: Array) -> None:
+        groups = self._url_groups.groups.take(new, axis=0)
+        np.add.at(self.folder_sizes, groups[:, DIRECTORY], 1)
+        np.add.at(self.sites[:, Site.URLS], groups[:, HOST], 1)
+        self.finder[new] = url_id + 1
+        self.reach[new] = (self.reach[url_id] if self._url_groups.depth[url_id] else 1) / (len(new) + 3)
+
+    def _read(self, texts: LinkTexts, relevance: float, listed: Array, rows: Array) -> None:
+        """Take in the words and the places of some of a page's links, given by their rows."""
+        seen = texts.page.seen
+        targets = seen.targets.take(rows).astype(np.intp)
+        self.sums[targets] = self.sums.take(targets, axis=0) + self._sums(texts, relevance, listed, rows)
+        before, found = self.peaks.take(targets, axis=0), self._peaks(texts, relevance, listed).take(rows, axis=0)
         self.peaks[targets] = np.maximum(before, found)
+        is_better = found > before
+        if len(reworded := is_better[:, Peak.PROMISE].nonzero()[0]):
+            self.words[targets[reworded]] = texts.words(rows[reworded])
+        if len(rehomed := is_better[:, Peak.HOME].nonzero()[0]):
+            beside = np.zeros(len(seen.targets) + 2 * _FARTHEST, np.int32)
+            beside[_FARTHEST:-_FARTHEST] = seen.targets + 1
+            self.neighbours[targets[rehomed]] = beside.take(rows[rehomed, None] + (NEIGHBOURS + _FARTHEST))
+        self._adopt(targets, seen.chosen, relevance + 1 / (2 + len(seen.targets)))  # a short list says more
 
-        reworded = first | (found[:, Peak.PROMISE] > before[:, Peak.PROMISE])
-        if reworded.any():
-            self.words[targets[reworded]] = texts.words()[reworded]
-        rehomed = (first | (relevance > before[:, Peak.PARENT])).nonzero()[0]
-        beside = np.concatenate([[0], targets + 1, [0]])
-        self.neighbours[targets[rehomed]] = beside[rehomed[:, None] + (0, 2)]
-        self._adopt(targets, seen.visit, relevance + 1 / (2 + len(targets)))  # among equals, a short list says more
-
-    def _sums(self, texts: LinkTexts, relevance: float, first: Array, listed: Array) -> Array:
-        seen, count = texts.page.seen, len(first)
-        here, there = self._url_groups.groups[seen.url_id], self._url_groups.groups.take(seen.targets, axis=0)
-        np.add.at(self.folder_sizes, there[first, DIRECTORY], 1)
-        sums = np.empty((count, len(Sum)), np.float32)
-        sums[:, : Sum.CONTEXT] = 1, relevance
-        sums[:, Sum.CONTEXT] = texts.terms[:, CONTEXT]
-        sums[:, Sum.LISTED] = listed
+    def _sums(self, texts: LinkTexts, relevance: float, listed: Array, rows: Array) -> Array:
+        seen = texts.page.seen
+        here, there = self._url_groups.groups[seen.url_id], self._url_groups.groups.take(seen.targets[rows], axis=0)
+        inside = (there[:, DIRECTORY : TWO_ABOVE + 1] == here[DIRECTORY]).any(axis=1) & (here[PATH_DEPTH] > 0)
+        smallness = 1 / (1 + (self.folder_sizes[here[DIRECTORY]] / _SMALL_FOLDER) ** 2)
+        sums = np.empty((len(rows), len(Sum)), np.float32)
+        sums[:, Sum.READ] = 1
+        sums[:, Sum.CONTEXT] = texts.terms[rows, CONTEXT]
+        sums[:, Sum.CONTEXT_AFFINITY] = texts.affinity[rows, CONTEXT]
+        sums[:, Sum.LISTED] = listed[rows]
         sums[:, Sum.SAME_HOST] = there[:, HOST] == here[HOST]
-        # What lies in a page's own small folder is more of the same thing, such as the slides of one talk.
-        smallness = (here[PATH_DEPTH] > 0) / (1 + (self.folder_sizes[here[DIRECTORY]] / _SMALL_FOLDER) ** 2)
-        inside = (there[:, DIRECTORY : TWO_ABOVE + 1] == here[DIRECTORY]).any(axis=1)
-        sums[:, Sum.PART] = inside * smallness * relevance**0.25
+        sums[:, Sum.PART] = inside * (smallness * relevance**0.25)  # even a doubtful page has parts
+        sums[:, Sum.BELOW] = inside * relevance
         return sums
 
     def _peaks(self, texts: LinkTexts, relevance: float, listed: Array) -> Array:
-        terms, names = texts.terms, texts.names()
-        peaks = np.empty((len(terms), len(Peak)), np.float32)
-        peaks[:, Peak.PARENT] = relevance
-        peaks[:, Peak.PROMISE] = terms[:, ANCHOR] + np.abs(texts.affinity[:, ANCHOR])
-        peaks[:, Peak.ANCHOR : Peak.ADDRESS + 1] = terms[:, (ANCHOR, ADDRESS)]
-        peaks[:, Peak.ANCHOR_NAME : Peak.ADDRESS_NAME + 1] = names[:, (ANCHOR, ADDRESS)]
-        peaks[:, Peak.TITLED_LIST] = listed * (texts.title_names() * listed.sum() / (len(terms) + 10))
+        self._hints.catch_up()
+        anchors, addresses = texts.terms[:, ANCHOR], texts.terms[:, ADDRESS]
+        names, stems = texts.mass(self._matcher.named), texts.fit(self._hints.stems)
+        title = min(1.0, float(self._matcher.value[texts.page.field(TITLE)].sum()))
+        in_a_list = listed * (np.count_nonzero(listed) / (len(listed) + _SHORT_LIST))
+        length = _FOR_A_LONGER_ANCHOR * (1 + texts.weights[:, ANCHOR])
+        peaks = np.empty((len(listed), len(Peak)), np.float32)
+        peaks[:, Peak.PROMISE] = anchors + np.abs(texts.affinity[:, ANCHOR]) + length
+        # The order of a list says more than that of a text, and a table of contents more than a page's few links.
+        peaks[:, Peak.HOME] = in_a_list + _HOME_FOR_RELEVANCE * (relevance + _FOR_A_LONGER_ANCHOR)
+        peaks[:, Peak.SCORE] = texts.scores(relevance)
+        peaks[:, Peak.ANCHOR] = anchors
+        peaks[:, Peak.TERMS] = terms = np.maximum(anchors, addresses)
+        peaks[:, Peak.NAMED] = np.tanh(np.maximum(names[:, ANCHOR], names[:, ADDRESS]) / _NAME_IDF)
+        peaks[:, Peak.STEMS] = stems[:, ADDRESS]
+        peaks[:, Peak.HUB_WORD] = texts.fit(self._hints.hubs)[:, ANCHOR]
+        peaks[:, Peak.TITLED_LIST] = title * in_a_list
+        # In a table of contents, a chapter's sections follow its title.
+        fits = np.maximum(terms, np.maximum(stems[:, ANCHOR], stems[:, ADDRESS]))
+        peaks[:, Peak.HEADING] = np.convolve(fits, _HEADING)[: len(listed)] * listed
         return peaks
 
-    def _adopt(self, targets: Array, visit: int, worth: float) -> None:
+    def _adopt(self, targets: Array, url_id: int, worth: float) -> None:
+        """Make a page one of its targets' parents, in place of the least relevant one if need be."""
         slots = targets * PARENTS + self.parent_worth.take(targets, axis=0).argmin(axis=1)
         slots = slots[self.parent_worth.take(slots) < worth]
-        self.parents.put(slots, visit)
+        self.parents.put(slots, url_id + 1)
         self.parent_worth.put(slots, worth)
+
+
+class LinkOutcomes(Checkpointable):
+    """How the fetched URLs turned out, summed by what they have in common with those still waiting.
+
+    TRIES is their number, HITS their relevance, and EXPECTED what their links had promised. LEADS says whether
+    relevant pages were first found on them, and NOVELTY how many new URLs were.
+    """
+
+    checkpointed = ("total", "by_url", "by_parent", "by_host", "by_group", "by_word", "by_text")
+
+    def __init__(self, url_groups: UrlGroups, evidence: LinkEvidence) -> None:
+        self._url_groups, self._evidence = url_groups, evidence
+        self.total: Array = np.zeros(_OUTCOMES, np.float32)
+        self.by_url: Array = np.zeros((0, _OUTCOMES), np.float32)  # by URL plus 1
+        self.by_parent: Array = np.zeros((0, _OUTCOMES), np.float32)  # by URL plus 1, over the page's links
+        self.by_host: Array = np.zeros((0, _OUTCOMES), np.float32)
+        self.by_group: Array = np.zeros((GROUPS, _OUTCOMES), np.float32)
+        self.by_word: Array = np.zeros((0, 2), np.float32)  # hits and tries, by the words of anchors and addresses
+        self.by_text: Array = np.zeros((0, 2), np.float32)  # the same, by the words of the pages themselves
+
+    def make_room(self, words: int) -> None:
+        self.by_url = with_room(self.by_url, self._url_groups.count + 1)
+        self.by_parent = with_room(self.by_parent, self._url_groups.count + 1)
+        self.by_host = with_room(self.by_host, len(self._url_groups.hosts))
+        self.by_word, self.by_text = with_room(self.by_word, words), with_room(self.by_text, words)
+
+    def add_visit(self, url_id: int, relevance: float, novelty: float) -> None:
+        groups = self._url_groups.groups[url_id]
+        if not self.by_group[groups[DIRECTORY], TRIES]:
+            self._evidence.sites[groups[HOST], Site.TOPIC_FOLDERS] += relevance
+        self._add(url_id, np.array([relevance, 1, self._evidence.peaks[url_id, Peak.SCORE], 0, novelty], np.float32))
+
+    def add_to(self, url_id: int, column: int, amount: float) -> None:
+        """Correct the outcome of a URL that has been visited."""
+        outcome = np.zeros(_OUTCOMES, np.float32)
+        outcome[column] = amount
+        self._add(url_id, outcome)
+
+    def add_text(self, words: Array, relevance: float) -> None:
+        _add_rows(self.by_text, words, np.array([relevance, 1], np.float32))
+
+    def open_parent(self, url_id: int, targets: Array) -> Array:
+        """Start a page's row with those of its links that were fetched before it. Returns which are still waiting."""
+        outcomes = self.by_url.take(targets + 1, axis=0)
+        self.by_parent[url_id + 1] = outcomes.sum(axis=0)
+        is_waiting: Array = outcomes[:, TRIES] == 0
+        return is_waiting
+
+    def _add(self, url_id: int, outcome: Array) -> None:
+        groups = self._url_groups.groups[url_id]
+        self.total += outcome
+        self.by_url[url_id + 1] += outcome
+        self.by_host[groups[HOST]] += outcome
+        _add_rows(self.by_group, groups[FOLDER : DIRECTORY + 1], outcome)
+        self.by_group[groups[EDITIONS]] += outcome
+        _add_rows(self.by_parent, self._evidence.parents[url_id], outcome)
+        _add_rows(self.by_word, self._evidence.words[url_id], outcome[: TRIES + 1])
+        self.by_parent[0] = self.by_word[0] = self.by_group[0] = 0  # these rows stand for none
+
+
+def _add_rows(table: Array, rows: Array, outcome: Array) -> None:
+    """Add once to each row, however often it is named. `take` is several times quicker than indexing."""
+    table[rows] = np.maximum(table.take(rows, axis=0) + outcome, 0)

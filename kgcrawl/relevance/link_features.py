@@ -1,25 +1,70 @@
-"""Turn the evidence about waiting URLs into numbers that a linear model can weigh."""
+"""The features of waiting URLs: the evidence about them, as numbers that a linear model can weigh.
+
+Each is about 0 for a link that says nothing and seldom above 1. link_weights.py names them all.
+"""
 
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kgcrawl.arrays import Array
-from kgcrawl.relevance.link_evidence import LinkEvidence, Peak, Sum
-from kgcrawl.relevance.link_outcomes import HITS, TRIES, LinkOutcomes
+from kgcrawl.relevance.link_evidence import (
+    EXPECTED,
+    HITS,
+    LEADS,
+    LINKS,
+    NOVELTY,
+    RELEVANCE,
+    TRIES,
+    LinkEvidence,
+    LinkOutcomes,
+    Peak,
+    Site,
+    Sum,
+)
+from kgcrawl.relevance.link_texts import WORDS
 from kgcrawl.relevance.matcher import Matcher
 from kgcrawl.relevance.page_model import PageModel
-from kgcrawl.relevance.url_groups import FOLDER, HOST, IS_INDEX, PATH_DEPTH, SECTION, SHAPE, UrlGroups
+from kgcrawl.relevance.url_groups import DIRECTORY, EDITIONS, FOLDER, HOST, PATH_DEPTH, PREFIX, SHAPE, UrlGroups
 
+_PRIOR_TRIES = 2.0  # a rate is drawn towards what is expected, as if by this many more tries
+_PRIOR_LINKS = 0.3  # the same for a mean over links, which is drawn towards 0
 _USUAL_YIELD = 0.2  # of a place that has not been tried
 _USUAL_SIBLINGS = 0.4
-_SPECIFICITY = ("anchor idf", "anchor length", "wordless")
+_USUAL_TEMPLATE = 0.3
+_USUAL_ANCHORS = np.array([2, 100])  # with a term, and in all
+_TELLING_ANCHORS = 0.1  # if this share of all anchors has a term, a term tells half as much
+_ODDS_SCALE = 15.0  # from a word's affinity back to its odds
+_LEAST_ODDS = 0.05
+_RARE_IDF, _LONG_ANCHOR_IDF = 10.0, 30.0
+_LARGE_FOLDER = 200  # URLs; it is the whole site, and no section of it
+_UNMAPPED_SITE = 150  # known URLs; with fewer, a site's table of contents is probably still to be found
+_FRONT_PAGE_LINKS = 16
+_YOUNG = 30  # pages
+# The share of a site's relevant pages that opened a new folder: where sections hold the topic, and where items do.
+_IN_SECTIONS, _IN_ITEMS = 0.15, 0.45
+_FEW_HITS = 4
+_HAND_MADE, _GENERATED = 0.1, 0.5  # the share of a page's links that its site repeats
 
 Named = Iterator[tuple[str, Array]]
 
 
+class _Batch(NamedTuple):
+    """What several features need of some URLs. A URL is a column, since numpy reduces rows far more quickly."""
+
+    url_ids: Array
+    counts: Array
+    means: Array
+    peaks: Array
+    groups: Array
+    parent: Array  # the mean relevance of the pages that link to it
+    harvest: float  # the relevant share of the crawl so far
+    surprise: float  # that share, against what the links had promised
+
+
 class LinkFeatures:
-    """In what follows, each array has a URL in each column, since numpy reduces rows far more quickly."""
+    """It reads the evidence and the outcomes, and changes neither."""
 
     def __init__(
         self, url_groups: UrlGroups, evidence: LinkEvidence, outcomes: LinkOutcomes, matcher: Matcher, pages: PageModel
@@ -27,77 +72,151 @@ class LinkFeatures:
         self._url_groups, self._evidence, self._outcomes = url_groups, evidence, outcomes
         self._matcher, self._pages = matcher, pages
 
-    def of(self, urls: Array) -> dict[str, Array]:
-        parts = (self._links, self._words, self._place, self._siblings)
-        features = {name: values for part in parts for name, values in part(urls)}
-        # A specific name is promising on a relevant page. On any other it only marks a leaf, where a hub is wanted.
-        return features | {name: features[name] * features["mean parent"] for name in _SPECIFICITY}
+    def of(self, url_ids: Array) -> dict[str, Array]:
+        """Each feature by its name, with a value for each URL."""
+        evidence, total = self._evidence, self._outcomes.total.tolist()
+        counts, sums = _columns(evidence.counts, url_ids), _columns(evidence.sums, url_ids)
+        batch = _Batch(
+            url_ids,
+            counts,
+            sums / (sums[Sum.READ] + _PRIOR_LINKS),
+            _columns(evidence.peaks, url_ids),
+            _columns(self._url_groups.groups, url_ids),
+            parent=counts[RELEVANCE] / (counts[LINKS] + _PRIOR_LINKS),
+            harvest=(total[HITS] + 1) / (total[TRIES] + 3),
+            surprise=(total[HITS] + 3) / (total[EXPECTED] + 3),
+        )
+        kinds = (self._crawl, self._links, self._terms, self._words, self._place, self._site, self._siblings)
+        return {name: values for kind in kinds for name, values in kind(batch)}
 
-    def _links(self, urls: Array) -> Named:
-        sums, peaks = _columns(self._evidence.sums, urls), _columns(self._evidence.peaks, urls)
-        means = sums / (sums[Sum.LINKS] + 0.3)
-        yield "start", np.ones(len(urls), np.float32)
-        yield "mean parent", means[Sum.RELEVANCE]
-        yield "parent mass", np.log1p(sums[Sum.RELEVANCE])
-        yield "other parent mass", np.log1p(sums[Sum.LINKS] - sums[Sum.RELEVANCE])
-        yield "parent in prose", means[Sum.RELEVANCE] * (1 - means[Sum.LISTED])
-        yield "part of a page", sums[Sum.PART] / np.maximum(sums[Sum.LINKS], 1)
-        yield "anchor terms", peaks[Peak.ANCHOR]
-        yield "address terms", peaks[Peak.ADDRESS]
-        yield "address names", peaks[Peak.ADDRESS_NAME]
-        yield "any terms", np.maximum(peaks[Peak.ANCHOR], peaks[Peak.ADDRESS])
-        yield "any names", np.maximum(peaks[Peak.ANCHOR_NAME], peaks[Peak.ADDRESS_NAME])
-        yield "mean context", means[Sum.CONTEXT]
-        yield "list's title", peaks[Peak.TITLED_LIST]
+    def _crawl(self, batch: _Batch) -> Named:
+        ones = np.ones(len(batch.url_ids), np.float32)
+        yield "start", ones
+        yield "harvest", ones * batch.harvest
+        yield "youth", ones * (_YOUNG / (_YOUNG + float(self._outcomes.total[TRIES])))
+
+    def _links(self, batch: _Batch) -> Named:
+        counts, means = batch.counts, batch.means
+        yield "mean parent", batch.parent
+        yield "parent mass", np.log1p(counts[RELEVANCE])
+        yield "other parent mass", np.log1p(counts[LINKS] - counts[RELEVANCE])
+        yield "parent in prose", batch.parent * (1 - means[Sum.LISTED])
+        yield "listed", means[Sum.LISTED]
         yield "same host", means[Sum.SAME_HOST]
+        yield "context terms", means[Sum.CONTEXT]
+        yield "context affinity", 3 * means[Sum.CONTEXT_AFFINITY]
+        yield "list's title", batch.peaks[Peak.TITLED_LIST]
+        yield "heading", batch.peaks[Peak.HEADING]
 
-    def _words(self, urls: Array) -> Named:
-        words = _columns(self._evidence.words.reshape(len(self._evidence.words), -1), urls)
-        anchors = words[: len(words) // 2]
+    def _terms(self, batch: _Batch) -> Named:
+        # A thesaurus has a name for nearly every anchor, and then a name says little.
+        with_terms, anchors = (self._evidence.anchors + _USUAL_ANCHORS).tolist()
+        telling, names = _fading(with_terms / anchors, _TELLING_ANCHORS), batch.peaks[Peak.NAMED]
+        yield "anchor terms", batch.peaks[Peak.ANCHOR]
+        yield "address stems", batch.peaks[Peak.STEMS]
+        yield "telling terms", telling * batch.peaks[Peak.TERMS]
+        yield "telling names", telling * names
+        yield "listed names", batch.means[Sum.LISTED] * names
+        yield "names off topic", (1 - batch.parent) * names
+
+    def _words(self, batch: _Batch) -> Named:
+        words = _columns(self._evidence.words, batch.url_ids)
+        anchors = words[:WORDS]
         idfs = self._matcher.idf.take(anchors)
         weight = idfs.sum(axis=0)
-        odds = np.log(self._pages.affinities(anchors) * 15 + 1)  # about 0 for a word that leans neither way
-        yield "anchor odds", (odds * idfs).sum(axis=0) / (3 * weight + 6)
-        yield "anchor idf", (idfs.max(axis=0) / 10 - 0.5) * (weight > 0)
-        yield "anchor length", np.minimum(weight / 30, 1)
-        yield "wordless", weight == 0
-        hits, tries = self._outcomes.total
-        yield "best word", _surplus(self._outcomes.by_word.take(words, axis=0), (hits + 1) / (tries + 3)).max(axis=0)
+        shares = idfs / (weight + 2)
+        log_odds = np.log(np.maximum(self._pages.affinities(anchors) * _ODDS_SCALE + 1, _LEAST_ODDS), dtype=np.float32)
+        yield "anchor odds", (log_odds * shares).sum(axis=0) / 3
+        # A specific name is promising on a relevant page. On any other it only marks a leaf, where a hub is wanted.
+        yield "anchor idf", (idfs.max(axis=0) / _RARE_IDF - 0.5) * (weight > 0) * batch.parent
+        yield "anchor length", np.minimum(weight / _LONG_ANCHOR_IDF, 1) * batch.parent
+        yield "wordless", (weight == 0) * batch.parent
+        in_links = _surplus(self._outcomes.by_word.take(words, axis=0), batch.harvest)
+        yield "best word", in_links.max(axis=0)
+        yield "worst word", in_links.min(axis=0)
+        in_pages = self._outcomes.by_text.take(anchors, axis=0)
+        yield "words in pages", 3 * (_surplus(in_pages, batch.harvest) * shares).sum(axis=0)
+        everywhere = np.log(3 + self._outcomes.total[HITS])
+        yield "common words", (np.log1p(in_pages[..., HITS]) * shares).sum(axis=0) / everywhere
 
-    def _place(self, urls: Array) -> Named:
-        groups = _columns(self._url_groups.groups, urls)
-        host = self._outcomes.by_host.take(groups[HOST], axis=0)
-        within = self._outcomes.by_group.take(groups[SECTION : SHAPE + 1], axis=0)
-        rate = _rate(host, _USUAL_YIELD)
-        yield "host yield", np.log(rate / _USUAL_YIELD + 0.02)
-        for group in within:
-            rate = _rate(group, rate)
-        yield "place yield", np.log(rate / _USUAL_YIELD + 0.02)
-        yield "new host", 1 / (1 + host[:, TRIES])
-        yield "new place", 1 / (1 + within[FOLDER - SECTION, :, TRIES])
+    def _place(self, batch: _Batch) -> Named:
+        groups, by_group = batch.groups, self._outcomes.by_group
+        folder, shape, prefix, directory = (
+            by_group.take(groups[c], axis=0) for c in (FOLDER, SHAPE, PREFIX, DIRECTORY)
+        )
+        directory_yield = _USUAL_YIELD + _surplus(directory, _USUAL_YIELD)
+        yield "host lift", _lift(self._outcomes.by_host.take(groups[HOST], axis=0), batch.surprise)
+        yield "directory lift", _lift(directory, batch.surprise)
+        yield "shape lift", _lift(shape, batch.surprise)
+        yield "prefix yield", _surplus(prefix, directory_yield)
+        yield "shape leads", shape[:, LEADS] / (shape[:, TRIES] + _PRIOR_TRIES)
+        yield "shape novelty", _novelty(shape)
+        yield "new place", 1 / (1 + folder[:, TRIES])
         yield "path depth", np.log1p(groups[PATH_DEPTH], dtype=np.float32) - 1
-        yield "index page", groups[IS_INDEX]
-        yield "nearness", 1 / np.maximum(self._url_groups.depth.take(urls), 1)
+        yield "other edition", by_group[groups[EDITIONS], TRIES] > 0
 
-    def _siblings(self, urls: Array) -> Named:
-        parents = _columns(self._evidence.parents, urls)
-        surplus = _surplus(self._outcomes.by_parent.take(parents, axis=0), _USUAL_SIBLINGS)
+    def _site(self, batch: _Batch) -> Named:
+        """Features that depend on how the URL's site is built."""
+        hosts, hub_word = batch.groups[HOST], batch.peaks[Peak.HUB_WORD]
+        site, host = _columns(self._evidence.sites, hosts), self._outcomes.by_host.take(hosts, axis=0)
+        folder_size = self._evidence.folder_sizes.take(batch.groups[DIRECTORY]).astype(np.float32)
+        # On a hand-made site with the topic in many folders, each folder is one item, such as a course with its
+        # handouts, and new items come before more parts of known ones. Elsewhere a folder is a section, to be finished.
+        spread = site[Site.TOPIC_FOLDERS] / (host[:, HITS] + _FEW_HITS)
+        template = (site[Site.TEMPLATE] + _USUAL_TEMPLATE) / (site[Site.PAGES] + 1)
+        has_items = _ramp(spread, _IN_SECTIONS, _IN_ITEMS) * _ramp(template, _GENERATED, _HAND_MADE)
+        yield "part of an item", batch.means[Sum.PART] * has_items
+        yield "part of a section", batch.means[Sum.BELOW] * (1 - has_items) * (folder_size < _LARGE_FOLDER)
+        yield "unknown folder", 1 / np.maximum(folder_size, 1)
+        yield "new host", 1 / (1 + host[:, TRIES])
+        front = np.sqrt(self._evidence.reach.take(batch.url_ids) * _FRONT_PAGE_LINKS)
+        unmapped = _fading(site[Site.URLS], _UNMAPPED_SITE)
+        yield "hub word at the front", front * hub_word
+        yield "front of an unmapped site", unmapped * front
+        yield "hub word on an unmapped site", unmapped * hub_word
+
+    def _siblings(self, batch: _Batch) -> Named:
+        siblings = self._outcomes.by_parent.take(_columns(self._evidence.parents, batch.url_ids), axis=0)
+        surplus, pooled = _surplus(siblings, _USUAL_SIBLINGS), siblings.sum(axis=0)
         yield "best siblings", surplus.max(axis=0)
-        yield "worst siblings", surplus.min(axis=0)
         yield "all siblings", surplus.sum(axis=0) / 3
-        beside = self._outcomes.by_url.take(_columns(self._evidence.neighbours, urls), axis=0).sum(axis=0)
-        yield "neighbours", beside[:, HITS] - _USUAL_SIBLINGS * beside[:, TRIES]
+        yield "sibling lift", _lift(pooled, batch.surprise)
+        yield "sibling novelty", _novelty(pooled)
+        beside = self._outcomes.by_url.take(_columns(self._evidence.neighbours, batch.url_ids), axis=0)
+        next_door, near = beside[0] + beside[1], beside[2:].sum(axis=0) / 3
+        yield "neighbour hits", next_door[:, HITS]
+        yield "neighbour misses", next_door[:, TRIES] - next_door[:, HITS]
+        yield "near hits", near[:, HITS]
+        yield "near misses", near[:, TRIES] - near[:, HITS]
 
 
-def _columns(table: Array, urls: Array) -> Array:
-    return np.ascontiguousarray(table.take(urls, axis=0).T)
+def _columns(table: Array, rows: Array) -> Array:
+    return np.ascontiguousarray(table.take(rows, axis=0).T)
 
 
-def _rate(outcomes: Array, expected: Array | float) -> Array:
-    """The share of hits, drawn towards what is expected while there are few tries."""
-    rate: Array = (outcomes[..., HITS] + 2 * expected) / (outcomes[..., TRIES] + 2)
-    return rate
+def _surplus(outcomes: Array, expected: Array | float) -> Array:
+    """How far the share of hits is above what is expected. It is small while there are few tries."""
+    tries = outcomes[..., TRIES]
+    surplus: Array = (outcomes[..., HITS] - expected * tries) / (tries + _PRIOR_TRIES)
+    return surplus
 
 
-def _surplus(outcomes: Array, expected: float) -> Array:
-    return _rate(outcomes, expected) - expected
+def _lift(outcomes: Array, surprise: float) -> Array:
+    """The logarithm of the hits against what the links had promised, so that poor links do not spoil a place."""
+    lift: Array = np.log((outcomes[:, HITS] + 1) / (outcomes[:, EXPECTED] * surprise + 1))
+    return lift
+
+
+def _novelty(outcomes: Array) -> Array:
+    novelty: Array = (outcomes[:, NOVELTY] + 1) / (outcomes[:, TRIES] + _PRIOR_TRIES)
+    return novelty
+
+
+def _fading(amount: Any, half: float) -> Any:
+    """1 for a small amount, and towards 0 for a large one."""
+    return 1 / (1 + (amount / half) ** 2)
+
+
+def _ramp(values: Array, zero: float, one: float) -> Array:
+    ramp: Array = np.minimum(np.maximum((values - zero) / (one - zero), 0), 1)
+    return ramp

@@ -1,58 +1,100 @@
-"""What one page says of each of its links."""
+"""How well the words of a page's links fit the topic."""
 
 import numpy as np
 
-from kgcrawl.arrays import Array, logistic
-from kgcrawl.parse.document import ADDRESS, ANCHOR, CONTEXT, LINK_FIELDS, TITLE
+from kgcrawl.arrays import Array, logistic, with_room
+from kgcrawl.parse.document import ADDRESS, ANCHOR, CONTEXT, LINK_FIELDS
 from kgcrawl.relevance.matcher import Matcher
 from kgcrawl.relevance.page_words import PageWords
 
-WORDS = 6  # kept of an anchor, and of an address
+WORDS = 5  # kept of an anchor, and of an address
+_SLOTS = np.arange(WORDS)
+_PADDING = 2.0  # IDF that is added to a field's own, so that one common word does not fill it
+_AFFINITY_PADDING = 4.0
+_RUNNING_TEXT = 12.0  # a link with this much IDF around it stands in a sentence, and not in a list
+
+# The log-odds of a single link, from what is known at the page that it is on.
+_ANY_LINK, _FOR_TERMS, _FOR_CONTEXT, _FOR_AFFINITY, _FOR_RELEVANCE = -4.0, 4.5, 2.25, 3.0, 2.0
+
+_STEM = 5  # letters
+_ABBREVIATION = 4  # letters, as "auth" has
+_FEW_STEMS = 150  # among many more, most words would find one by chance
+_HUB_WORDS = frozenset({
+    "archive", "browse", "catalog", "catalogue", "category", "content", "contents", "directory", "documentation",
+    "guide", "index", "list", "manual", "overview", "reference", "sitemap", "toc", "topic",
+    "目录", "索引", "导航", "地图", "分类", "列表", "频道", "专题", "栏目", "汇总", "大全",
+})  # fmt: skip
 
 
 class LinkTexts:
-    """How well each link's anchor, context and address fit the topic: a row for a link, a column for a field."""
+    """The texts of one page's links. Its tables have a row for each link, and a column for each field."""
 
     def __init__(self, page: PageWords, matcher: Matcher, affinities: Array) -> None:
-        self.page, self._matcher = page, matcher
-        self._idfs = matcher.idf[page.link_words]
-        self._weights = page.by_link(self._idfs)
-        self.terms = self._fit(matcher.value)
-        self.affinity: Array = page.by_link(affinities * self._idfs) / (self._weights + 4)
+        self.page = page
+        self._idfs = matcher.idf.take(page.link_words)
+        self.weights = page.by_link(self._idfs)
+        self.terms = self.fit(matcher.value)
+        self.affinity: Array = page.by_link(affinities * self._idfs) / (self.weights + _AFFINITY_PADDING)
 
     def scores(self, relevance: float) -> Array:
         """The relevance of each link by itself, from its words and the page that it is on."""
-        words = np.maximum(self.terms[:, ANCHOR], self.terms[:, ADDRESS]) + 0.5 * self.terms[:, CONTEXT]
-        scores: Array = logistic(4.5 * words + 3 * self.affinity[:, ANCHOR] + 2 * relevance - 4)
+        terms = _FOR_TERMS * np.maximum(self.terms[:, ANCHOR], self.terms[:, ADDRESS])
+        others = _FOR_CONTEXT * self.terms[:, CONTEXT] + _FOR_AFFINITY * self.affinity[:, ANCHOR]
+        scores: Array = logistic(terms + others + (_ANY_LINK + _FOR_RELEVANCE * relevance))
         return scores
 
-    def names(self) -> Array:
-        """Like `terms`, for the ontology's own words alone."""
-        return self._fit(self._matcher.named)
+    def mass(self, values: Array) -> Array:
+        """The IDF of each field that is on topic, given a value for each word of the vocabulary."""
+        mass: Array = np.maximum(self.page.by_link(values.take(self.page.link_words) * self._idfs), 0)
+        return mass
+
+    def fit(self, values: Array) -> Array:
+        """The root of the share of each field's IDF that is on topic."""
+        fit: Array = np.sqrt(self.mass(values) / (self.weights + _PADDING))
+        return fit
 
     def listed(self) -> Array:
         """Whether each link stands by itself, as in a list, and not in running text."""
-        listed: Array = self._weights[:, CONTEXT] < 12
+        listed: Array = self.weights[:, CONTEXT] < _RUNNING_TEXT
         return listed
 
-    def title_names(self) -> float:
-        return min(1.0, float(self._matcher.value[self.page.field(TITLE)].sum()))
+    def words(self, rows: Array) -> Array:
+        """For some of the links, the first words of the anchor and then the last of the address. 0 fills the rest."""
+        starts = self.page.link_fields.searchsorted(rows[:, None] * LINK_FIELDS + np.arange(LINK_FIELDS + 1))
+        in_anchor, in_address = starts[:, ANCHOR, None] + _SLOTS, starts[:, ADDRESS + 1, None] - 1 - _SLOTS
+        is_word = np.hstack([in_anchor < starts[:, ANCHOR + 1, None], in_address >= starts[:, ADDRESS, None]])
+        words: Array = np.append(self.page.link_words, 0).take(np.hstack([in_anchor, in_address]), mode="clip")
+        return words * is_word
 
-    def words(self) -> Array:
-        """The first words of each anchor, and the last of each address."""
-        words = np.zeros((self.page.link_count, 2, WORDS), np.int32)
-        fields, places = self.page.link_fields, np.arange(len(self.page.link_fields))
-        links, kinds = np.divmod(fields, LINK_FIELDS)
-        from_start, from_end = (
-            places - fields.searchsorted(fields),
-            fields.searchsorted(fields, "right") - places,
-        )
-        slots = np.where(kinds == ADDRESS, from_end - 1, from_start)
-        kept = (kinds != CONTEXT) & (slots < WORDS)
-        words[links[kept], kinds[kept] // ADDRESS, slots[kept]] = self.page.link_words[kept]
-        return words
 
-    def _fit(self, values: Array) -> Array:
-        on_topic = self.page.by_link(values[self.page.link_words] * self._idfs)
-        fit: Array = np.sqrt(np.minimum(np.maximum(on_topic, 0) / (self._weights + 2), 1))
-        return fit
+class Hints:
+    """Words that are no terms of the topic, but tell where a link leads: two tables by word number.
+
+    `stems` has those that begin like a word of the ontology's names, as "secure" and "auth" do. An anchor is too
+    short to be sure of naming a concept exactly, and a wrong guess costs only a request. `hubs` has those that
+    promise a list of links.
+    """
+
+    def __init__(self, matcher: Matcher) -> None:
+        self.stems: Array = np.zeros(0, np.float32)
+        self.hubs: Array = np.zeros(0, np.float32)
+        self._matcher, self._size = matcher, 0
+        names = [
+            name
+            for name, term in (vars(matcher).get("table") or vars(matcher).get("_table", {})).items()
+            if term.route == "label" and term.weight > 0
+        ]
+        words = {word for name in names if name.isascii() for word in name.split() if len(word) >= _ABBREVIATION}
+        self._beginnings = {word[:size] for word in words for size in (_ABBREVIATION, _STEM)}
+        self._short_words = {word for word in words if len(word) == _ABBREVIATION}
+        self._stem_value = _FEW_STEMS / (_FEW_STEMS + len(words))
+
+    def catch_up(self) -> None:
+        """Look up the words that the vocabulary has gained."""
+        if self._size < self._matcher.size:
+            rows = slice(self._size, self._matcher.size)
+            new, self._size = self._matcher.vocabulary.words[rows], rows.stop
+            self.stems, self.hubs = with_room(self.stems, rows.stop), with_room(self.hubs, rows.stop)
+            alike = [word[:_STEM] in self._beginnings or word[:_ABBREVIATION] in self._short_words for word in new]
+            self.stems[rows] = self._stem_value * np.array(alike)
+            self.hubs[rows] = list(map(_HUB_WORDS.__contains__, new))

@@ -17,6 +17,7 @@ from kgcrawl.relevance.matcher import Matcher
 from kgcrawl.relevance.observation import Observation
 from kgcrawl.relevance.page_words import PageWords
 from kgcrawl.relevance.pagerank import DAMPING, topical_pagerank
+from kgcrawl.relevance.scorers import Account
 from kgcrawl.relevance.url_groups import UrlGroups
 from kgcrawl.text.words import is_chinese
 from kgcrawl.topic.model import Topic
@@ -71,6 +72,11 @@ class SememePages:
     def relevance(self, page: PageWords) -> float:
         similarities = self.similarities(page)
         return sum(similarities.values()) / max(1, len(similarities))
+
+    def account(self, page: PageWords) -> Account:
+        similarities = self.similarities(page)
+        method = f"The mean, over the page's {len(similarities)} sememes, of the best similarity to one of the topic."
+        return Account(method, "Sememes nearest to the topic", tuple(similarities.items()))
 
     def similarities(self, page: PageWords) -> dict[str, float]:
         """Each word is disambiguated where it first occurs."""
@@ -146,6 +152,9 @@ class VectorPages:
         keywords = page.counts * self._matcher.idf[page.words]
         named = [place for place in np.flatnonzero(self._matcher.named[page.words]) if self._is_label(page, place)]
         return float(keywords[named].sum() / (np.linalg.norm(keywords) * self._length)) if named else 0.0
+
+    def account(self, page: PageWords) -> Account:
+        return Account("The cosine between the page's keywords and the ontology's names.")
 
     def _is_label(self, page: PageWords, place: np.intp) -> bool:
         return self._matcher.is_label(int(page.words[place]))

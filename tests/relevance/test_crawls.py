@@ -90,7 +90,7 @@ def test_without_a_budget_it_stops_when_the_topic_is_exhausted(birds_file, web, 
 
 def test_a_lower_page_threshold_revives_an_exhausted_crawl(birds_file, web, tmp_path):
     strict = crawl(birds_file, web, tmp_path / "a", Scoring(page_threshold=1)).status()
-    revived = crawl(birds_file, web, tmp_path / "a").status()
+    revived = crawl(birds_file, web, tmp_path / "a", Scoring(page_threshold=0.5)).status()
     assert (strict.totals.relevant, strict.last_run.outcome) == (0, "topic-exhausted")
     assert revived.totals.relevant >= 30
     assert revived.totals.requested > strict.totals.requested

@@ -13,8 +13,8 @@ from html import escape
 from itertools import chain, islice
 
 import trafilatura
-from selectolax.lexbor import LexborHTMLParser
 
+from kgcrawl.parse.dom import Dom
 from kgcrawl.parse.head import Head
 from kgcrawl.parse.outline import Line
 
@@ -51,7 +51,7 @@ _MOST_TRIES = 4
 _EPOCH_YEAR = 1970
 
 
-def dates_of(tree: LexborHTMLParser, head: Head, lines: list[Line], main: list[Line], url: str) -> tuple[str, str]:
+def dates_of(dom: Dom, head: Head, lines: list[Line], main: list[Line], url: str) -> tuple[str, str]:
     """The ISO dates of publication and of the last change; each is empty where the page gives none."""
     first, last = (lines.index(main[0]), lines.index(main[-1])) if main else (0, 0)
     bylines = _dated(lines[first : first + _BYLINE_REACH] + lines[max(0, first - _BYLINE_REACH) : first][::-1])
@@ -59,16 +59,16 @@ def dates_of(tree: LexborHTMLParser, head: Head, lines: list[Line], main: list[L
     data = " ".join(head.structured_data)
     published = chain(
         _declared(head, _PUBLISHED_META, _PUBLISHED_IN_JSON, data),
-        _marked_up(tree, "[itemprop=datePublished],time[pubdate],.published,.dt-published"),
+        _marked_up(dom, "[itemprop=datePublished],time[pubdate],.published,.dt-published", b"published", b"pubdate"),
         filter(_WHOLE_DATE.search, (_OF_A_CHANGE.split(line)[0] for line in bylines)),
-        _marked_up(tree, "article time,main time"),
+        _marked_up(dom, "article time,main time", b"<time"),
         filter(_OF_PUBLISHING.search, foot),
         map("-".join, _IN_URL.findall(url)),
     )
     changes = (line[change.start() :] for line in bylines + foot if (change := _OF_A_CHANGE.search(line)))
     modified = chain(
         _declared(head, _MODIFIED_META, _MODIFIED_IN_JSON, data),
-        _marked_up(tree, "[itemprop=dateModified],time.updated,.dt-updated"),
+        _marked_up(dom, "[itemprop=dateModified],time.updated", b"datemodified", b"<time"),
         changes,
     )
     return _first_date(published), _first_date(modified)
@@ -93,8 +93,8 @@ def _declared(head: Head, names: tuple[str, ...], in_json: re.Pattern[str], data
     yield from in_json.findall(data)
 
 
-def _marked_up(tree: LexborHTMLParser, selector: str) -> Iterator[str]:
-    if (node := tree.css_first(selector)) is not None:
+def _marked_up(dom: Dom, selector: str, *clues: bytes) -> Iterator[str]:
+    for node in dom.select(selector, *clues)[:1]:
         tag = node.attributes
         yield tag.get("datetime") or tag.get("content") or tag.get("title") or node.text()
 

@@ -13,6 +13,7 @@ from kgcrawl.text.words import BREAK
 
 NEAR = 0.8  # the Jaccard index from which texts are near-duplicates; one changed word in 27 gives this
 _SKETCH_HASHES = 128
+_HASH_RANGE = 1 << 32
 _FINGERPRINT_BYTES = 8
 _LEAST_BYTES = 40  # of a text that can have a duplicate at all
 _LEAST_WORDS = 50  # in a shorter text, the title or one number may be the very point: "Slide 3"
@@ -29,15 +30,19 @@ def fingerprints_of(title: str, text: str, words: str) -> tuple[bytes, bytes]:
     tokens = words.replace(BREAK, "").encode().split()
     if len(tokens) < _LEAST_WORDS:
         return _digest(title.encode() + b"\n" + whole), b""
-    hashes = set(map(crc32, map(b" ".join, zip(tokens, tokens[1:], tokens[2:], strict=False))))
-    return _digest(whole), array("I", sorted(hashes)[:_SKETCH_HASHES]).tobytes()
+    hashes = list(map(crc32, map(b" ".join, zip(tokens, tokens[1:], tokens[2:], strict=False))))
+    # Hashes are spread evenly, so about twice as many as are needed lie under this bound, and only those are sorted.
+    bound = 2 * _SKETCH_HASHES * _HASH_RANGE // len(hashes)
+    smallest = {value for value in hashes if value < bound}
+    smallest = smallest if len(smallest) >= _SKETCH_HASHES else set(hashes)
+    return _digest(whole), array("I", sorted(smallest)[:_SKETCH_HASHES]).tobytes()
 
 
 def likeness(sketch: bytes, other: bytes) -> float:
     """An estimate of the share of their shingles that two texts have in common. It is exact for short texts."""
     ours, theirs = array("I", sketch), array("I", other)
     # Up to the smaller of the full sketches' last hashes, both are complete.
-    limit = min([hashes[-1] for hashes in (ours, theirs) if len(hashes) == _SKETCH_HASHES], default=1 << 32)
+    limit = min([hashes[-1] for hashes in (ours, theirs) if len(hashes) == _SKETCH_HASHES], default=_HASH_RANGE)
     either = sum(value <= limit for value in {*ours, *theirs})
     return len(set(ours).intersection(theirs)) / either
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from kgcrawl.parse.dom import Dom
 from kgcrawl.parse.outline import Attributes
 
 _DISCUSSION_IN_JSON = re.compile(r'"(?:DiscussionForumPosting|QAPage)"')
@@ -29,7 +30,8 @@ class Head:
         return next((self.meta[name][0] for name in names if name in self.meta), "")
 
 
-def read_head(tree: LexborHTMLParser) -> Head:
+def read_head(dom: Dom) -> Head:
+    tree = dom.tree
     meta = _meta(tree)
     root = {} if tree.root is None else tree.root.attributes
     title = next((node for node in tree.tags("title") if node.parent is None or node.parent.tag != "svg"), None)
@@ -48,7 +50,7 @@ def read_head(tree: LexborHTMLParser) -> Head:
         structured_data=structured_data,
         scripts=scripts,
         is_discussion=any(map(_DISCUSSION_IN_JSON.search, structured_data))
-        or tree.css_first(_DISCUSSION_IN_MARKUP) is not None,
+        or bool(dom.select(_DISCUSSION_IN_MARKUP, b"/discussionforumposting", b"/qapage")),
     )
 
 

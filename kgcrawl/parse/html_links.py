@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from selectolax.lexbor import LexborHTMLParser
-
+from kgcrawl.parse.dom import Dom
 from kgcrawl.parse.extraction import RawLink
 from kgcrawl.parse.head import Head, relations
 from kgcrawl.parse.links import ANCHOR_LENGTH, context_of
@@ -21,7 +20,7 @@ _SCRIPTED_ADDRESS = re.compile(
 _ADDRESS = re.compile(r"(?:https?://|\.{0,2}/)\S+|[\w/-]+\.(?:s?html?|php|aspx?|jsp)(?:\?\S*)?")
 
 
-def links_of(tree: LexborHTMLParser, head: Head, outline: Outline) -> Iterator[RawLink]:
+def links_of(dom: Dom, head: Head, outline: Outline) -> Iterator[RawLink]:
     """Anchors come first, in the page's order."""
     contexts: dict[Anchor, str] = {}
     for line in outline.lines:
@@ -34,7 +33,7 @@ def links_of(tree: LexborHTMLParser, head: Head, outline: Outline) -> Iterator[R
         text = anchor.text[: 2 * ANCHOR_LENGTH] or anchor.label
         yield RawLink(href, text, contexts.get(anchor, ""), "nofollow" in relations(anchor.rel))
     yield from _declared_links(head)
-    yield from _embedded_links(tree)
+    yield from _embedded_links(dom)
 
 
 def scripted_addresses(script: str) -> list[str]:
@@ -63,17 +62,18 @@ def _declared_links(head: Head) -> Iterator[RawLink]:
             yield RawLink(href, tag.get("title") or "", nofollow="nofollow" in rel)
 
 
-def _embedded_links(tree: LexborHTMLParser) -> Iterator[RawLink]:
-    for node in tree.css("area,frame,iframe,option[value],[onclick]"):
+def _embedded_links(dom: Dom) -> Iterator[RawLink]:
+    for node in dom.select("area,frame,iframe", b"<area", b"<frame", b"<iframe"):
         tag = node.attributes
-        nofollow = "nofollow" in relations(tag.get("rel"))
-        if node.tag in ("area", "frame", "iframe"):
-            yield RawLink(
-                tag.get("src") or tag.get("href") or "", tag.get("alt") or tag.get("title") or "", "", nofollow
-            )
-        elif node.tag == "option" and _ADDRESS.fullmatch(value := (tag.get("value") or "").strip()):
+        href, label = tag.get("src") or tag.get("href") or "", tag.get("alt") or tag.get("title") or ""
+        yield RawLink(href, label, nofollow="nofollow" in relations(tag.get("rel")))
+    for node in dom.select("option[value]", b"<option"):
+        if _ADDRESS.fullmatch(value := (node.attrs.get("value") or "").strip()):
             yield RawLink(value, node.text())
-        for address in scripted_addresses(tag.get("onclick") or "")[:1]:
-            # A button that asks first, as in `if (confirm(...))`, changes something on the site.
-            if "confirm" not in (tag.get("onclick") or ""):
-                yield RawLink(address, node.text()[: 2 * ANCHOR_LENGTH] or tag.get("value") or "", "", nofollow)
+    for node in dom.select("[onclick]", b"onclick"):
+        tag = node.attributes
+        script = tag.get("onclick") or ""
+        if "confirm" not in script:  # a button that asks first changes something on the site
+            for address in scripted_addresses(script)[:1]:
+                label = node.text()[: 2 * ANCHOR_LENGTH] or tag.get("value") or ""
+                yield RawLink(address, label, nofollow="nofollow" in relations(tag.get("rel")))

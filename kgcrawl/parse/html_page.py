@@ -1,13 +1,10 @@
 """Read an HTML page."""
 
-import re
-from contextlib import suppress
 from html import escape
 from itertools import chain
 
 import trafilatura
-from lxml import etree
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from kgcrawl.fetch.reasons import Reason
@@ -15,6 +12,7 @@ from kgcrawl.fetch.response import Response
 from kgcrawl.fetch.urls import resolve
 from kgcrawl.parse.dates import dates_of
 from kgcrawl.parse.document import Passage
+from kgcrawl.parse.dom import Dom, html_of_xhtml
 from kgcrawl.parse.extraction import Extraction, RawLink
 from kgcrawl.parse.head import Head, read_head, relations
 from kgcrawl.parse.html_links import links_of, scripted_addresses
@@ -22,15 +20,11 @@ from kgcrawl.parse.junk import Scripting, junk_reason
 from kgcrawl.parse.links import Locator
 from kgcrawl.parse.main_text import main_lines
 from kgcrawl.parse.markdown import markdown_of
-from kgcrawl.parse.nesting import refuse_if_tangled
 from kgcrawl.parse.outline import HEADINGS, Line, Outline, read_outline
 from kgcrawl.parse.passages import Block, passages_of_blocks
-from kgcrawl.parse.strings import one_line
+from kgcrawl.parse.strings import one_line, size_of
 from kgcrawl.parse.tables import join_rows
 
-# The outline uses control characters as marks, so the page may have none, not even as `&#1;`.
-_CONTROLS = bytes([*range(1, 9), *range(14, 28)])
-_ESCAPED_CONTROL = re.compile(rb"&#(?:0*+(?:[1-8]|1[45])(?![0-9])|[xX]0*+[1-8eEfF](?![0-9a-fA-F]));?")
 _APP = "#root,#app,#__next,#__nuxt,#___gatsby,app-root,[ng-app],[ng-view]"
 _SIGNPOST_BYTES = 1000  # a page with more prose is there to be read, wherever its scripts may lead
 _REDIRECT_BYTES = 100  # as in "You are being redirected."
@@ -40,9 +34,9 @@ _TEASER_BYTES = 300  # a page with less may have its article only as data
 
 def read_html(response: Response, as_xml: bool = False) -> Extraction:
     encoding, source = html_to_unicode(response.header("content-type"), response.body, url=response.url)
-    tree = parse_html(_from_xml(source) if as_xml else source)
-    head = read_head(tree)
-    outline = join_rows(read_outline(tree.body, with_noscript=not response.rendered))
+    dom = Dom(html_of_xhtml(source) if as_xml else source)
+    head = read_head(dom)
+    outline = join_rows(read_outline(dom.tree.body, with_noscript=not response.rendered))
     title = one_line(head.title or head.first("og:title"))
     main = shown = main_lines(outline, title, head.is_discussion)
     if head.structured_data and len(_prose(main)) < _TEASER_BYTES:
@@ -50,12 +44,14 @@ def read_html(response: Response, as_xml: bool = False) -> Extraction:
     prose, in_main = _prose(main), set(main)
     base = (head.base and resolve(head.base, response.url, encoding)) or response.url
     heading = next((line.text for line in chain(main, outline.lines) if line.box.tag == "h1"), "")
-    is_short = len(prose) <= _SIGNPOST_BYTES and not response.rendered
-    destinations = _destinations(head) if is_short else []
-    junk = junk_reason([title, heading], prose, _scripting(tree, head, outline) if is_short else None)
+    is_short = size_of(prose) <= _SIGNPOST_BYTES
+    destinations = _destinations(head) if is_short and not response.rendered else []
+    junk = junk_reason(
+        [title, heading], prose, _scripting(dom.tree, head, outline, response.rendered) if is_short else None
+    )
     only_redirects = len(destinations) == 1 and len(prose) <= _REDIRECT_BYTES and len(outline.anchors) <= 1
     text, passages = text_of(main)
-    published, modified = dates_of(tree, head, outline.lines, shown, response.url)
+    published, modified = dates_of(dom, head, outline.lines, shown, response.url)
     return Extraction(
         base=base,
         encoding=encoding,
@@ -71,18 +67,12 @@ def read_html(response: Response, as_xml: bool = False) -> Extraction:
         markdown=markdown_of(main, Locator(base, encoding, response.rendered).as_written),
         passages=passages,
         rest=[line.text for line in outline.lines if line not in in_main],
-        links=chain(links_of(tree, head, outline), map(RawLink, destinations)),
+        links=chain(links_of(dom, head, outline), map(RawLink, destinations)),
         meta=head.meta,
         refresh=head.first("refresh")
         or (f"0;url={destinations[0]}" if only_redirects and junk in _MAY_REDIRECT else ""),
         junk=junk,
     )
-
-
-def parse_html(source: str) -> LexborHTMLParser:
-    markup = _ESCAPED_CONTROL.sub(b" ", source.encode(errors="replace").translate(None, _CONTROLS))
-    refuse_if_tangled(markup)
-    return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
 
 
 def text_of(lines: list[Line]) -> tuple[str, tuple[Passage, ...]]:
@@ -98,17 +88,6 @@ def text_of(lines: list[Line]) -> tuple[str, tuple[Passage, ...]]:
         start, table = end + 1, None if line.cells is None else line.box.parent
     text = "\n".join([line.text for line in lines])
     return text, passages_of_blocks(text, blocks)
-
-
-def _from_xml(source: str) -> str:
-    """XHTML as HTML. In XML `<script/>` is empty; in HTML it would hold the rest of the page."""
-    parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True)
-    with suppress(etree.XMLSyntaxError):  # then it is HTML under another name
-        root = etree.fromstring(source.lstrip().encode(errors="replace"), parser)
-        for element in root.iter(etree.Element):
-            element.tag = etree.QName(element).localname
-        source = etree.tostring(root, method="html", encoding="unicode")
-    return source
 
 
 def _prose(lines: list[Line]) -> str:
@@ -132,17 +111,17 @@ def _article_in_data(head: Head) -> list[Line]:
         f'<html><body><script type="application/ld+json">{data[0]}</script></body></html>'
     )
     paragraphs = [paragraph for text in body.itertext() for paragraph in text.split("\n")]
-    return read_outline(parse_html("".join(f"<p>{escape(paragraph)}" for paragraph in paragraphs)).body).lines
+    return read_outline(Dom("".join(f"<p>{escape(paragraph)}" for paragraph in paragraphs)).tree.body).lines
 
 
 def _destinations(head: Head) -> list[str]:
     return list(dict.fromkeys(address for script in head.scripts for address in scripted_addresses(script.text())))
 
 
-def _scripting(tree: LexborHTMLParser, head: Head, outline: Outline) -> Scripting | None:
-    if not head.scripts or tree.body is None:
+def _scripting(tree: LexborHTMLParser, head: Head, outline: Outline, rendered: bool) -> Scripting | None:
+    if not (head.scripts or rendered) or tree.body is None:
         return None
     app = tree.css_first(_APP)
     noscript = " ".join([node.text() for node in tree.tags("noscript")])
     links = len(outline.anchors) + len(tree.css("area,iframe"))
-    return Scripting(app is not None, app is not None and not app.text().strip(), noscript, links)
+    return Scripting(app is not None, app is not None and not app.text().strip(), noscript, links, rendered)

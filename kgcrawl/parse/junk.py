@@ -98,12 +98,13 @@ _PLEA = re.compile(
 
 
 class Scripting(NamedTuple):
-    """The signs that scripts make a page. A page that has no scripts, or has been rendered, has none."""
+    """The signs that scripts make a page."""
 
     has_app: bool  # the element into which a framework writes
     app_is_empty: bool
     noscript: str  # what it says to browsers without scripts
     links: int
+    has_run: bool  # it was rendered, and so is a shell only if its scripts failed
 
 
 def junk_reason(titles: list[str], prose: str, scripting: Scripting | None) -> Reason | None:
@@ -125,6 +126,8 @@ def _is_shell(text: str, size: int, scripting: Scripting) -> bool:
     """Whether a page has next to nothing to read until its scripts run."""
     if scripting.app_is_empty or any(map(_LOADING.match, text.split("\n"))) or _PLEA.search(text):
         return True
+    if scripting.has_run:
+        return False
     is_scripted = scripting.has_app or _PLEA.search(_plain(scripting.noscript)) is not None
     return size <= _NO_TEXT_BYTES and (is_scripted or scripting.links < _FEW_LINKS)
 

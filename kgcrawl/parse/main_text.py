@@ -6,6 +6,7 @@ completed from the page's own structure: the blocks, sections or posts that are 
 
 from collections.abc import Iterator
 from itertools import compress, islice
+from operator import mul
 
 from kgcrawl.parse.boilerplate import content_flags
 from kgcrawl.parse.menus import menu_flags, teasers_in
@@ -21,6 +22,9 @@ _CONTAINERS = frozenset({"article", "body", "div", "main", "section", "td"})
 _FRAME_SHARE = 0.8  # of the content, that the box at its heart holds
 _MAIN_SHARE = 0.2  # of the prose, that a <main> without the page's heading must hold to be believed
 _NEARLY_ALL = 0.9
+_MENU_LABEL_BYTES, _MENU_TO_LABEL = 150, 3
+_STORY_BYTES, _STORY_TO_TEASER = 500, 3
+_TITLE_LENGTH = 15  # the least of a heading with which <title> begins, for it not to be the name of the site
 _BLOCK_LEVELS = 4  # how far above its text the blocks of an article repeat
 _BLOCK_BYTES = 80  # the least prose of such a block
 
@@ -36,6 +40,7 @@ class _Page:
     def __init__(self, outline: Outline, title: str) -> None:
         self.root, self.lines = outline.root, outline.lines
         self.boxes = list(boxes_in(self.root))
+        self.sizes = [line.size for line in self.lines]
         self.prose = Weights([line.size - line.linked for line in self.lines])
         self.titles = [
             box.first for box in self.boxes if box.tag in HEADINGS and _is_title(self.lines[box.first], title)
@@ -51,13 +56,45 @@ class _Page:
         for box in self.boxes:
             for teaser in teasers_in(box, self.lines):
                 set_flags(wanted, teaser, False)
+        self._drop_menu_labels(wanted)
         kept = content_flags(self.root, self.lines, wanted, self.unclosed)
-        content = Weights([line.size if keep else 0 for line, keep in zip(self.lines, kept, strict=True)])
+        content = self._weigh(kept)
         if posts := posts_of(self.boxes, self.lines, unlinked, content, is_discussion):
             return self._thread(posts, kept, content)
+        if story := self._missed_story(wanted, content):
+            kept = content_flags(story, self.lines, wanted, self.unclosed)
+            content = self._weigh(kept)
         if all(line.box.tag in HEADINGS for line in compress(self.lines, kept)):
             return self.inside
         return self._article(kept, wanted, content)
+
+    def _weigh(self, flags: Flags) -> Weights:
+        return Weights(map(mul, self.sizes, flags))
+
+    def _missed_story(self, wanted: Flags, content: Weights) -> Box | None:
+        """The box of the title and a long text, where trafilatura took a small one elsewhere for its name."""
+        if not self.titles:
+            return None
+        offered = self._weigh(wanted)
+        least = max(_STORY_BYTES, _STORY_TO_TEASER * content.total)
+        story = next((box for box in ancestors(self.lines[self.titles[0]].box) if offered.of(box) >= least), None)
+        return story if story is not None and 2 * content.of(story) <= content.total else None
+
+    def _drop_menu_labels(self, wanted: Flags) -> None:
+        """What is left of a box that was mostly menus, such as "Most read", goes with them."""
+        left, whole = self._weigh(wanted), Weights(self.sizes)
+        waiting = list(self.root.children)
+        while waiting:
+            box = waiting.pop()
+            size = left.of(box)
+            if not size or size == whole.of(box) or is_section(box):
+                continue
+            if size < _MENU_LABEL_BYTES and _MENU_TO_LABEL * size < whole.of(box) and 2 * size < left.total:
+                set_flags(wanted, box, False)
+            else:
+                waiting += box.children
+        for place in self.titles:
+            wanted[place] = self.inside[place]
 
     def _inside(self) -> Flags:
         """The lines that the page does not itself mark as hidden, or as standing around its content."""
@@ -156,6 +193,8 @@ class _Page:
 def _is_title(heading: Line, title: str) -> bool:
     """An <h1> that is not the site's linked name, or a heading that says what <title> does."""
     if heading.box.tag == "h1" and not heading.linked:
+        return True
+    if len(heading.text) >= _TITLE_LENGTH and title.startswith(heading.text):
         return True
     return 2 * len(heading.text) > len(title) and heading.text in title
 

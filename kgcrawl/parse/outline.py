@@ -6,9 +6,9 @@ Everything else reads this outline: the main text, the Markdown, the links and t
 import re
 import unicodedata
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from kgcrawl.parse.strings import as_written, one_line, size_of
 
@@ -24,7 +24,7 @@ address applet article aside audio blockquote canvas caption center dd details d
 figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li listing main marquee menu nav noscript object ol p
 plaintext pre section summary table td th thead tr ul video xmp
 """
-_UNSEEN = "-comment datalist iframe noembed noframes rp rt script select style svg template textarea title"
+_UNSEEN = "datalist iframe noembed noframes rp rt script select style svg template textarea title"
 _INLINE_MARKS = {
     **dict.fromkeys(("code", "kbd", "samp", "tt"), (CODE, CODE_END)),
     **dict.fromkeys(("b", "strong"), (STRONG, STRONG_END)),
@@ -32,7 +32,6 @@ _INLINE_MARKS = {
 }
 _TEXT, _BOX, _ANCHOR, _MARKED, _SPAN, _BREAK, _IMAGE, _BUTTON, _MATH, _SKIPPED = range(10)
 _KINDS = {
-    "-text": _TEXT,
     **dict.fromkeys(_BOXES.split(), _BOX),
     **dict.fromkeys(_UNSEEN.split(), _SKIPPED),
     **dict.fromkeys(_INLINE_MARKS, _MARKED),
@@ -44,12 +43,14 @@ _KINDS = {
     "button": _BUTTON,
     "math": _MATH,
 }
+_OTHER = (None, "")  # any other element only holds text
 # Text for screen readers alone, a formula's second copy, a wiki's "[edit]" and the line numbers of code.
 _UNSEEN_CLASSES = re.compile(
     r"(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text|katex-html|mw-editsection|linenos?|material-icons)(?:\s|$)"
 )
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _PERMALINK_SIGNS = " \n\t¶§#🔗⚓↩↑^\u200b\ufe0e\ufe0f"
+_CODE_WITH_STRUCTURE = "a,br,div,p,li,tr,button,script,style,svg,.linenos,.lineno"
 _ANCHOR_PIECES = 100  # so that links that nest cost no more than the page is long
 
 Attributes = dict[str, str | None]
@@ -99,7 +100,7 @@ class Outline:
 
 
 def read_outline(body: LexborNode | None, with_noscript: bool = True) -> Outline:
-    walker = _Walker(_KINDS if with_noscript else _KINDS | {"noscript": _SKIPPED})
+    walker = _Walker(_kinds_by_id(with_noscript))
     if body is not None:
         walker.walk(body)
     walker.box.end = len(walker.lines)
@@ -114,7 +115,7 @@ def is_hidden(attributes: Attributes) -> bool:
 class _Walker:
     """It collects `pieces` of text and marks, and makes a line of those since `start` at each edge of a box."""
 
-    def __init__(self, kinds: dict[str, int]) -> None:
+    def __init__(self, kinds: dict[int, tuple[int | None, str]]) -> None:
         self.kinds = kinds
         self.box = Box("body", {}, None, 0)
         self.lines: list[Line] = []
@@ -139,8 +140,7 @@ class _Walker:
                     self._close_inline(node, kind, since)
                 node = node.next
                 continue
-            tag = node.tag or ""
-            kind = kind_of(tag)
+            kind, tag = kind_of(node.tag_id, _OTHER)
             if kind == _TEXT:
                 pieces.append(node.text_content or "")
                 node = node.next
@@ -148,6 +148,11 @@ class _Walker:
             since = len(pieces)
             if kind == _BOX:
                 self._open_box(node, tag)
+                if self.code_box is self.box and node.css_first(_CODE_WITH_STRUCTURE) is None:
+                    pieces.append(node.text())  # highlighted code is most of a manual's nodes
+                    entered.append((node, kind, since))
+                    node = None
+                    continue
             elif kind is not None:
                 kind = self._open_inline(node, tag, kind)
                 if kind == _SKIPPED:
@@ -166,8 +171,6 @@ class _Walker:
         if kind == _ANCHOR:
             return self._open_anchor(node.attributes)
         if kind == _MARKED:
-            if self.code_box is not None and (classes := node.attrs.get("class")):  # they may name its language
-                self.code_box.attributes["class"] = classes + " " + (self.code_box.attributes.get("class") or "")[:100]
             self.pieces.append(_INLINE_MARKS[tag][0])
             return _MARKED
         if kind == _BUTTON:  # in a heading, it is the heading itself, which folds its section
@@ -222,6 +225,10 @@ class _Walker:
         self.box = Box(tag, node.attributes, self.box, len(self.lines))
         if self.code_box is None and tag in PREFORMATTED:
             self.code_box = self.box
+            if (code := node.first_child) is not None and code.tag == "code":  # its class may name the language
+                self.box.attributes["class"] = (
+                    f"{code.attrs.get('class') or ''} {self.box.attributes.get('class') or ''}"
+                )
 
     def _close_box(self) -> None:
         box = self.box
@@ -272,6 +279,20 @@ class _Walker:
             if line.anchors:
                 line.linked = min(line.size, size_of("".join(LINKED_TEXT.findall(marked))))
             self.lines.append(line)
+
+
+@cache
+def _kinds_by_id(with_noscript: bool) -> dict[int, tuple[int | None, str]]:
+    """A node's tag is quicker to read as the parser's number than as a name."""
+    sample = LexborHTMLParser("<body>text<!-- comment -->")
+    assert sample.body is not None
+    text, comment = sample.body.first_child, sample.body.last_child
+    assert text is not None and comment is not None
+    kinds = _KINDS if with_noscript else _KINDS | {"noscript": _SKIPPED}
+    by_id: dict[int, tuple[int | None, str]] = {
+        sample.create_node(tag).tag_id: (kind, tag) for tag, kind in kinds.items()
+    }
+    return by_id | {text.tag_id: (_TEXT, ""), comment.tag_id: (_SKIPPED, "")}
 
 
 @lru_cache(maxsize=1 << 12)

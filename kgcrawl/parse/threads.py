@@ -10,10 +10,11 @@ from kgcrawl.parse.regions import Weights, ancestors, names_of, shape_of
 _BODY_TAGS = frozenset({"article", "div", "section", "td"})
 _THREAD_NAME = re.compile(r"thread|topic|forum|bbs|question|answer|discussion|post_?-?list|posts\b")
 _POST_NAME = re.compile(r"post|message|reply|answer")
+_REPLY_NAME = re.compile("repl(?:y|ies)|answer")
 _COMMENT_NAME = re.compile("comment")
 _LABEL_BYTES = 25  # a shorter line is rather a name, a date or a button than something said
 _NEAR = 3  # the boxes whose names describe a post: its own, and two around it
-_THREAD_SHARE = 0.25  # of the page's prose, that a box named as a thread must hold
+_BODY_SHARE = 0.6  # of what the posts say, that their bodies do without signatures and the like
 _ARTICLE_BYTES = 300  # the least that readers' comments can be about
 
 
@@ -25,12 +26,20 @@ def posts_of(boxes: list[Box], lines: list[Line], wanted: list[bool], kept: Weig
     said = Weights(
         line.size - line.linked - _LABEL_BYTES if want else 0 for line, want in zip(lines, wanted, strict=True)
     )
-    posts = max(_alike(boxes), key=lambda group: sum(map(said.of, group)), default=[])
-    if sum(map(said.of, posts)) <= 0:
+    groups = [(sum(map(said.of, group)), group) for group in _alike(boxes)]
+    most = max((weight for weight, _ in groups), default=0)
+    if most <= 0:
         return []
+    # The boxes around the bodies say about as much, but in more lines.
+    weight, posts = min(
+        (each for each in groups if each[0] >= _BODY_SHARE * most),
+        key=lambda each: sum(post.end - post.first for post in each[1]) / each[0],
+    )
     names = " ".join(map(names_of, islice(ancestors(posts[0]), _NEAR)))
     is_the_content = 2 * sum(map(kept.of, posts)) > kept.total
     if _COMMENT_NAME.search(names) and kept.total < _ARTICLE_BYTES:
+        return posts
+    if _REPLY_NAME.search(names) and weight > 2 * kept.total:
         return posts
     if _POST_NAME.search(names) and is_the_content and _stand_apart(posts):
         return posts

@@ -12,10 +12,11 @@ from lxml import etree
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Response
 from kgcrawl.parse.dates import iso_date
+from kgcrawl.parse.dom import Dom
 from kgcrawl.parse.extraction import Extraction, Unreadable, UnsupportedType
 from kgcrawl.parse.head import read_head
 from kgcrawl.parse.html_links import links_of
-from kgcrawl.parse.html_page import parse_html, text_of
+from kgcrawl.parse.html_page import text_of
 from kgcrawl.parse.links import Locator
 from kgcrawl.parse.markdown import markdown_of
 from kgcrawl.parse.outline import read_outline
@@ -35,8 +36,8 @@ def read_word(response: Response) -> Extraction:
         html = mammoth.convert_to_html(io.BytesIO(response.body), style_map=_STYLES, convert_image=lambda _: []).value
     except _BROKEN as error:
         raise Unreadable(f"a broken Word document: {error}") from None
-    tree = parse_html(html)
-    outline = join_rows(read_outline(tree.body))
+    dom = Dom(html)
+    outline = join_rows(read_outline(dom.tree.body))
     text, passages = text_of(outline.lines)
     return Extraction(
         base=response.url,
@@ -48,7 +49,7 @@ def read_word(response: Response) -> Extraction:
         text=text,
         markdown=markdown_of(outline.lines, Locator(response.url, "utf-8").as_written),
         passages=passages,
-        links=links_of(tree, read_head(tree), outline),
+        links=links_of(dom, read_head(dom), outline),
     )
 
 

@@ -7,25 +7,29 @@ import numpy as np
 
 from kgcrawl.arrays import Array
 from kgcrawl.authoring.candidates import Candidate
-from kgcrawl.authoring.sample import Sample
-from kgcrawl.text.words import is_chinese, words
+from kgcrawl.text.words import is_chinese
 from kgcrawl.topic.model import Topic
-from kgcrawl.topic.names import name_terms
 
 _WINDOW = 6  # words on each side
-_SURE_WORD = 0.3  # an added word of this strength stands for its concept
+_LEAST_STRENGTH = 0.15  # of a word that HowNet adds, for its sense to give a parent
 
 
 class Parent(NamedTuple):
+    """The concept that a term belongs under, or is the abbreviation of."""
+
     concept: str
-    by: str  # "head word", "sense" or "context"
+    by: str  # "abbreviation", "head word", "sense" or "context"
 
 
 class Parents:
-    def __init__(self, topic: Topic, sample: Sample) -> None:
-        self._topic, self._graph = topic, topic.ontology.graph
-        concepts = topic.ontology.concepts
-        self._labels = {n.term: iri for iri in topic.weights for n in name_terms(concepts[iri]) if n.describes}
+    """Finds parents among the concepts of a topic.
+
+    `labels` has them by their normalised names. `concept_at` has, for each place in the relevant pages, the number of
+    the one whose name begins there, or -1.
+    """
+
+    def __init__(self, topic: Topic, labels: dict[str, str], concept_at: Array) -> None:
+        self._topic, self._graph, self._labels = topic, topic.ontology.graph, labels
         self._by_ending: dict[str, list[str]] = {}
         for label, iri in self._labels.items():
             for ending in _endings(label):
@@ -35,10 +39,13 @@ class Parents:
             for definition in {sense.definition for sense in topic.senses.get(iri, ()) if sense.whole}:
                 self._by_definition.setdefault(definition, []).append(iri)
         self._iris = list(topic.weights)
-        self._mentions = self._find_mentions(sample)
+        self._mentions = concept_at
         self._shares = np.bincount(self._mentions + 1, minlength=len(self._iris) + 1)[1:] / len(self._mentions)
 
-    def of(self, candidate: Candidate) -> Parent:
+    def of(self, candidate: Candidate, long_form: str) -> Parent:
+        """`long_form` is what the pages say that the term stands for, if they do."""
+        if concept := self._labels.get(long_form):
+            return Parent(concept, "abbreviation")
         if concept := self._by_head(candidate.term):
             return Parent(concept, "head word")
         if concept := self._by_sense(candidate.term):
@@ -60,7 +67,7 @@ class Parents:
     def _by_sense(self, term: str) -> str | None:
         """A word with the definition of "violin" and "flute" is their sibling."""
         added = self._topic.terms.get(term)
-        if added is None or not added.definition or added.weight * added.certainty < _SURE_WORD / 2:
+        if added is None or not added.definition or added.weight * added.certainty < _LEAST_STRENGTH:
             return None
         alike = self._by_definition.get(added.definition) or added.concepts
         return Counter(map(self._category, alike)).most_common(1)[0][0]
@@ -82,20 +89,6 @@ class Parents:
     def _commonest_parent(self, iris: list[str]) -> tuple[str, int]:
         parents = Counter(p for iri in iris for p in self._graph.parents(iri) if p in self._topic.weights)
         return parents.most_common(1)[0] if parents else ("", 0)
-
-    def _find_mentions(self, sample: Sample) -> Array:
-        """For each place in the relevant pages, the number of the concept whose name begins there, or -1."""
-        text, numbers = sample.text[: sample.relevant_end], {iri: n for n, iri in enumerate(self._iris)}
-        sure = {w: t.concepts[0] for w, t in self._topic.terms.items() if t.weight * t.certainty >= _SURE_WORD}
-        named = sure | self._labels
-        mentions: Array = np.array([numbers.get(named.get(word, ""), -1) for word in sample.words])[text]
-        ids = {word: number for number, word in enumerate(sample.words)}
-        pairs = ((ids.get(p[0]), ids.get(p[1]), iri) for t, iri in self._labels.items() if len(p := words(t)) == 2)
-        phrases = {first * len(ids) + second: numbers[iri] for first, second, iri in pairs if first and second}
-        keys = text[:-1].astype(np.int64) * len(ids) + text[1:]
-        for place in np.flatnonzero(np.isin(keys, list(phrases))).tolist():
-            mentions[place : place + 2] = phrases[int(keys[place])], -1
-        return mentions
 
 
 def _endings(term: str) -> list[str]:

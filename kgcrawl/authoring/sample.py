@@ -3,29 +3,29 @@
 import json
 import random
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from kgcrawl.arrays import Array
 from kgcrawl.fetch.urls import origin
 from kgcrawl.parse.document import TEXT
+from kgcrawl.store.pages import JUDGED_PAGES, KEPT, passages_of
 from kgcrawl.store.record import Record
 from kgcrawl.text.words import BREAK
 
-_MOST_RELEVANT, _MOST_OTHER = 1000, 500  # pages
-_RELEVANT_WORDS, _OTHER_WORDS = 1_000_000, 400_000
-_PASSAGE = 6  # words; as many in a row on several pages are a template or a quotation
+_MOST_RELEVANT, _MOST_OTHER = 1000, 1000  # pages
+_RELEVANT_WORDS, _OTHER_WORDS = 800_000, 600_000
+_RUN = 6  # words; as many in a row on several pages are a template or a quotation
 _SEVERAL = 3
-_SITE_SHARE, _SITE_PAGES = 0.3, 4  # a line on so many of a site's pages is its furniture, however short
 
-_KEPT_PAGES = """
-SELECT p.id, j.relevant FROM judgements j JOIN pages p ON p.id = j.page JOIN urls u ON u.id = p.url
-WHERE p.current AND p.duplicate_of IS NULL AND u.reason IS NULL ORDER BY j.page
+_CANDIDATE_PAGES = f"""
+SELECT p.id, {KEPT} FROM {JUDGED_PAGES}
+WHERE {KEPT} OR (p.current AND p.duplicate_of IS NULL AND u.reason IS NULL) ORDER BY p.id
 """
-_PAGE = """
-SELECT u.url, j.relevance, a.sizes, a.word_ids
-FROM pages p JOIN urls u ON u.id = p.url JOIN judgements j ON j.page = p.id JOIN analyses a ON a.visit = p.id
-WHERE p.id = ?
+_PAGE = f"""
+SELECT u.url, j.relevance, j.boilerplate, a.sizes, a.word_ids, a.blocks
+FROM {JUDGED_PAGES} JOIN analyses a ON a.visit = p.id WHERE p.id = ?
 """
 
 
@@ -34,79 +34,110 @@ class Sample:
     """The relevant pages come first. Word 0 is BREAK: it ends every page, and stands for whatever was boilerplate."""
 
     words: list[str]
+    # For each place in the text:
     text: Array
-    page_of: Array  # for each place in the text
-    ids: list[int]  # for each page
+    page_of: Array
+    in_heading: Array
+    # For each page:
+    ids: list[int]
     urls: list[str]
+    site_of: Array
     relevance: Array
+
     relevant_pages: int
     relevant_in_crawl: int
 
     @property
     def relevant_end(self) -> int:
+        """The place at which the other pages begin."""
         return int(np.searchsorted(self.page_of, self.relevant_pages))
+
+    def where(self, words: frozenset[str]) -> Array:
+        """For each place, whether one of these words is there."""
+        found: Array = np.array([word in words for word in self.words])[self.text]
+        return found
+
+
+class _Page(NamedTuple):
+    url: str
+    relevance: float
+    word_ids: Array
+    in_heading: Array
 
 
 def draw_sample(record: Record) -> Sample:
-    pages = record.db.execute(_KEPT_PAGES).fetchall()
-    all_relevant = [page for page, is_relevant in pages if is_relevant]
+    candidates = record.db.execute(_CANDIDATE_PAGES).fetchall()
+    all_relevant = [page for page, is_kept in candidates if is_kept]
     relevant = _some(all_relevant, _MOST_RELEVANT)
-    others = _some([page for page, is_relevant in pages if not is_relevant], _MOST_OTHER)
-    rows = [_read(record, page, _RELEVANT_WORDS // len(relevant)) for page in relevant]
-    rows += [_read(record, page, _OTHER_WORDS // len(others)) for page in others]
-    urls, texts = [row[0] for row in rows], [row[2] for row in rows]
-    numbers, text = np.unique(np.concatenate([*texts, [0]]), return_inverse=True)
-    page_of = np.repeat(np.arange(len(rows)), list(map(len, texts)))
-    text, words = text[:-1], _words(record, numbers)
-    if rows:
-        text[_boilerplate(text, words, page_of, np.unique(list(map(origin, urls)), return_inverse=True)[1])] = 0
-    relevance = np.array([row[1] for row in rows])
-    return Sample(words, text, page_of, relevant + others, urls, relevance, len(relevant), len(all_relevant))
+    others = _some([page for page, is_kept in candidates if not is_kept], _MOST_OTHER)
+    pages = [_read(record, page, _RELEVANT_WORDS // len(relevant)) for page in relevant]
+    pages += [_read(record, page, _OTHER_WORDS // len(others)) for page in others]
+    word_ids, text = np.unique(np.concatenate([[0], *(page.word_ids for page in pages)]), return_inverse=True)
+    text, words = text[1:], _words(record, word_ids)
+    page_of = np.repeat(np.arange(len(pages)), [len(page.word_ids) for page in pages])
+    if pages:
+        text[_in_repeated_run(text, words, page_of)] = 0
+    return Sample(
+        words=words,
+        text=text,
+        page_of=page_of,
+        in_heading=np.concatenate([np.zeros(0, bool), *(page.in_heading for page in pages)]),
+        ids=relevant + others,
+        urls=[page.url for page in pages],
+        site_of=np.unique([origin(page.url) for page in pages], return_inverse=True)[1],
+        relevance=np.array([page.relevance for page in pages]),
+        relevant_pages=len(relevant),
+        relevant_in_crawl=len(all_relevant),
+    )
 
 
 def _some(pages: list[int], most: int) -> list[int]:
     return sorted(random.Random(0).sample(pages, min(most, len(pages))))
 
 
-def _read(record: Record, page: int, most: int) -> tuple[str, float, Array]:
-    url, relevance, sizes, word_ids = record.db.execute(_PAGE, (page,)).fetchone()
-    ends = np.frombuffer(sizes, "<u4")[: TEXT + 1].cumsum()
-    return url, relevance, np.append(np.frombuffer(word_ids, "<u4")[ends[TEXT - 1] : ends[TEXT]][:most], 0)
+def _read(record: Record, page: int, most: int) -> _Page:
+    url, relevance, *arrays = record.db.execute(_PAGE, (page,)).fetchone()
+    boilerplate, sizes, word_ids, blocks = (np.frombuffer(array, "<u4").astype(np.int64) for array in arrays)
+    first = sizes[:TEXT].sum()
+    word_ids = word_ids[first : first + sizes[TEXT]]
+    line_sizes, line_ends = blocks[1::3], blocks[2::3]
+    line_starts = np.append(0, line_ends + 1)[:-1]
+    # `boilerplate` has a start and an end in turn, so a line in it comes after an odd number of them.
+    word_ids[np.repeat(np.searchsorted(boilerplate, line_starts, "right") % 2 == 1, line_sizes)] = 0
+    in_heading = np.repeat(np.isin(line_starts, _heading_offsets(record, page)), line_sizes)
+    return _Page(url, relevance, np.append(word_ids[:most], 0), np.append(in_heading[:most], False))
 
 
-def _words(record: Record, numbers: Array) -> list[str]:
+def _heading_offsets(record: Record, page: int) -> list[int]:
+    """A heading begins the first of the passages below it."""
+    firsts = {passage.headings: passage.start for passage in reversed(passages_of(record, page)) if passage.headings}
+    return list(firsts.values())
+
+
+def _words(record: Record, word_ids: Array) -> list[str]:
     query = "SELECT word FROM words WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
-    return [BREAK, *(word for (word,) in record.db.execute(query, (json.dumps(numbers[1:].tolist()),)))]
+    return [BREAK, *(word for (word,) in record.db.execute(query, (json.dumps(word_ids[1:].tolist()),)))]
 
 
-def _boilerplate(text: Array, words: list[str], page_of: Array, site_of: Array) -> Array:
-    codes = np.random.default_rng(0).integers(0, 1 << 63, len(words) + len(site_of), np.uint64)
-    codes[np.flatnonzero(list(map(str.isdigit, words)))] = 1  # a template's dates and counts change
-    return _in_repeated_passage(codes[text], page_of) | _in_site_line(text, codes, page_of, site_of)
-
-
-def _in_repeated_passage(codes: Array, page_of: Array) -> Array:
-    passages = codes.copy()
-    for shift in range(1, _PASSAGE):
-        passages[:-shift] += codes[shift:] * np.uint64(2 * shift + 1)
-    repeated = _pages_with(passages, page_of) >= _SEVERAL
-    covered: Array = np.convolve(repeated, np.ones(_PASSAGE, np.int8))[: len(codes)] > 0
+def _in_repeated_run(text: Array, words: list[str], page_of: Array) -> Array:
+    """For each place, whether it is in a run of words that several pages have, though not as a line of its own."""
+    hashes = np.random.default_rng(0).integers(0, 1 << 63, len(words), np.uint64)
+    hashes[[word.isdigit() for word in words]] = 1  # a template's dates and counts change
+    at_place = hashes[text]
+    runs = at_place.copy()
+    for shift in range(1, _RUN):
+        runs[:-shift] += at_place[shift:] * np.uint64(2 * shift + 1)
+    is_repeated = _pages_with(runs, page_of) >= _SEVERAL
+    covered: Array = np.convolve(is_repeated, np.ones(_RUN, np.int8))[: len(text)] > 0
     return covered
-
-
-def _in_site_line(text: Array, codes: Array, page_of: Array, site_of: Array) -> Array:
-    starts = np.flatnonzero(np.append(True, text[:-1] == 0))
-    sites = site_of[page_of[starts]]
-    lines = np.add.reduceat(codes[text], starts) + codes[-1 - sites]
-    enough = np.maximum(_SITE_PAGES, _SITE_SHARE * np.bincount(site_of))
-    return np.repeat(_pages_with(lines, page_of[starts]) >= enough[sites], np.diff(starts, append=len(text)))
 
 
 def _pages_with(keys: Array, pages: Array) -> Array:
     """For each key, on how many pages it occurs. `pages` is in order."""
     order = np.argsort(keys, kind="stable")
-    new_key = np.append(True, np.diff(keys[order]) != 0)
-    group = np.cumsum(new_key) - 1
+    is_new_key = np.append(True, np.diff(keys[order]) != 0)
+    is_new_page = np.append(True, np.diff(pages[order]) != 0)
+    group = np.cumsum(is_new_key) - 1
     counts = np.empty(len(keys), np.int32)
-    counts[order] = np.bincount(group, new_key | np.append(True, np.diff(pages[order]) != 0))[group]
+    counts[order] = np.bincount(group, is_new_key | is_new_page)[group]
     return counts

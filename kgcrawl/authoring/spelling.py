@@ -17,6 +17,8 @@ _TAG_FITS = {"n": 1.0, "nz": 1.0, "ng": 1.0, "vn": 0.8, "l": 0.6, "j": 0.6, "eng
 
 
 class Spelling(NamedTuple):
+    """A term as pages write it."""
+
     text: str
     fit: float  # as the name of a class, from 0 to 1
 
@@ -36,6 +38,8 @@ def spell(candidate: Candidate, texts: Iterable[str]) -> Spelling:
         text = (lower if is_common else forms).most_common(1)[0][0]
     if is_chinese(candidate.words[-1]):
         return Spelling(text, _chinese_fit(candidate))
+    if text.endswith("ed") and not candidate.term.endswith("ed"):  # as in "locks acquired"
+        return Spelling(text, _NO_NOUN)
     return Spelling(text, 1.0 if is_common and not text[0].isdigit() else _PROPER_NAME)
 
 

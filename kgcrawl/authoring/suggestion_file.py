@@ -1,23 +1,130 @@
-"""Suggestions as classes in an OWL file."""
+"""Suggestions as OWL: all of them in a file to edit, or the accepted ones in a file that counts by itself."""
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
 from rdflib import OWL, RDF, RDFS, SKOS, Literal, URIRef
 
-from kgcrawl.authoring.owl_files import check_output, header, serialised, write_file
-from kgcrawl.authoring.suggest import Suggestion
+from kgcrawl.authoring.owl_files import IriMinter, check_output, header, serialised, write_file
 from kgcrawl.errors import ExportError
 from kgcrawl.export.catalog import write_catalog
 from kgcrawl.fetch.urls import as_iri
+from kgcrawl.ontology.files import read_file
+from kgcrawl.ontology.imports import Document, read_document, terms_path
 from kgcrawl.ontology.model import SUGGESTIONS, Ontology
-from kgcrawl.ontology.triples import Triple
+from kgcrawl.ontology.triples import KG, Triple, is_in, pairs, text_of
+from kgcrawl.paths import bundled
 
+_ACCEPTED = SUGGESTIONS + "accepted:"  # how the IRI of a file of accepted terms begins
 _SEAL = re.compile(rb"(?:<!--|#) kgcrawl suggest (\w+)(?: -->)?\s*\Z")
+_SEAL_BYTES = 200
+_NAMING = (RDFS.label, SKOS.prefLabel, SKOS.altLabel)
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A term to add to the ontology."""
+
+    term: str  # as the pages spell it
+    language: str
+    score: float  # 1 for the best
+    pages: int  # of those read
+    parent: str
+    parent_label: str
+    parent_by: str  # "abbreviation", "head word", "sense" or "context"
+    examples: tuple[str, ...]  # URLs
+    quotation: str = ""  # from the first example that spells it so
+    is_synonym: bool = False  # whether it is another name of `parent`, and no concept below it
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """What `accept` wrote."""
+
+    file: Path
+    added: int
+    ontology: Path  # the file to give `rescore` and `run`, so that the terms count
+
+
+def write_suggestions(suggestions: Sequence[Suggestion], ontology: Ontology, path: Path) -> None:
+    _check_replaceable(path, ontology)
+    names = (f"{path.stem}{f'-{number}' if number > 1 else ''}" for number in count(1))
+    iris = (SUGGESTIONS + quote(name, "", errors="replace") for name in names)
+    iri = next(iri for iri in iris if iri not in ontology.documents)
+    triples = [*header(iri, _outermost(ontology)), *_term_triples(suggestions, ontology, taken=())]
+    data = serialised(triples, ["ontology"], path, ontology.prefixes)
+    if path.suffix.lower() != ".jsonld":
+        comment = b"<!-- kgcrawl suggest %s -->\n" if data.startswith(b"<?xml") else b"# kgcrawl suggest %s\n"
+        data += comment % _digest(data)
+    write_catalog(path.parent, {**ontology.documents, iri: path})
+    write_file(path, data)
+
+
+def accept(
+    ontology: Ontology, accepted: Iterable[Suggestion], rejected: Iterable[Suggestion] = (), out: Path | None = None
+) -> Accepted:
+    """Add terms to the ontology's file of accepted terms, keeping all that the file has."""
+    path = out or _usual_place(ontology)
+    check_output(path)
+    own = _own_file(ontology)
+    counts_by_itself = own is not None and path.resolve() == terms_path(own)
+    earlier = _accepted_file(path)
+    if earlier is None and path.exists():
+        raise ExportError(f"{path} exists, and is no file of accepted terms; give --out another name")
+    iri = earlier.iri if earlier else _ACCEPTED + quote(ontology.iri, safe="")
+    triples = (
+        list(earlier.graph) if earlier else header(iri, ontology.iri if counts_by_itself else _outermost(ontology))
+    )
+    named = set(map(str.casefold, _terms(earlier, *_NAMING)))
+    new = list({s.term.casefold(): s for s in accepted if s.term.casefold() not in named}.values())
+    triples += _term_triples(new, ontology, taken={str(subject) for subject, _, _ in triples})
+    triples += [(URIRef(iri), KG.rejectedTerm, Literal(suggestion.term)) for suggestion in rejected]
+    data = serialised(triples, ["ontology", "rejectedTerm"], path, ontology.prefixes)
+    write_catalog(path.parent, {**ontology.documents, iri: path})
+    write_file(path, data)
+    is_reached = counts_by_itself or str(path.resolve()) in ontology.documents.values()
+    return Accepted(path, len(new), Path(ontology.source) if is_reached else path)
+
+
+def settled_terms(ontology: Ontology) -> set[str]:
+    """Those that have been accepted or rejected, even since the crawl last read its ontology."""
+    return _terms(_accepted_file(_usual_place(ontology)), *_NAMING, KG.rejectedTerm)
+
+
+def _terms(file: Document | None, *predicates: URIRef) -> set[str]:
+    found = pairs(file.graph, *predicates) if file else []
+    return {text_of(term) for subject, term in found if not is_in(subject, KG)}
+
+
+def _outermost(ontology: Ontology) -> str:
+    """The IRI of the file that imports the others, and so has all the steering."""
+    return next(iter(ontology.documents), ontology.iri)
+
+
+def _own_file(ontology: Ontology) -> Path | None:
+    """None for a bundled ontology, and for a crawl that has been moved away from its ontology."""
+    path = Path(ontology.documents.get(ontology.iri, ""))
+    return path if path.is_file() and path.parent != bundled("ontologies") else None
+
+
+def _usual_place(ontology: Ontology) -> Path:
+    in_use = (Path(path) for iri, path in ontology.documents.items() if iri.startswith(_ACCEPTED))
+    elsewhere = Path(Path(ontology.documents.get(ontology.iri, ontology.source)).name)
+    return next((path for path in in_use if path.is_file()), None) or terms_path(_own_file(ontology) or elsewhere)
+
+
+def _accepted_file(path: Path) -> Document | None:
+    """Other files of that name need not even be readable."""
+    data = read_file(path)
+    if data is None or _ACCEPTED.encode() not in data:
+        return None
+    document = read_document(path.resolve(), data, "d")
+    return document if document.iri.startswith(_ACCEPTED) else None
 
 
 def _check_replaceable(path: Path, ontology: Ontology) -> None:
@@ -28,50 +135,37 @@ def _check_replaceable(path: Path, ontology: Ontology) -> None:
     if path.resolve() in map(Path, ontology.documents.values()):
         raise ExportError(f"{path} is part of the crawl's ontology; give --out another name")
     data = path.read_bytes() if path.is_file() else b""
-    seal = _SEAL.search(data, max(0, len(data) - 200))
+    seal = _SEAL.search(data, max(0, len(data) - _SEAL_BYTES))
     if not seal or seal[1] != _digest(data[: seal.start()]):
         raise ExportError(f"{path} exists, and may hold your own work; give --out another name, or delete it")
-
-
-def write_suggestions(suggestions: Sequence[Suggestion], ontology: Ontology, path: Path) -> None:
-    _check_replaceable(path, ontology)
-    names = (f"{path.stem}{f'-{number}' if number > 1 else ''}" for number in count(1))
-    iri = next(i for name in names if (i := SUGGESTIONS + quote(name, "", errors="replace")) not in ontology.documents)
-    taken = {known.casefold() for known in (*ontology.concepts, *ontology.unsatisfiable)}
-    triples = header(iri, next(iter(ontology.documents), ontology.iri))  # the outermost file, with its steering
-    for suggestion in suggestions:
-        triples += _concept(
-            suggestion, _new_iri(suggestion.term, ontology.prefixes.get("", f"{iri}#"), taken), ontology
-        )
-    data = serialised(triples, ["ontology"], path, ontology.prefixes)
-    if path.suffix.lower() != ".jsonld":
-        comment = b"<!-- kgcrawl suggest %s -->\n" if data.startswith(b"<?xml") else b"# kgcrawl suggest %s\n"
-        data += comment % _digest(data)
-    write_catalog(path.parent, {**ontology.documents, iri: path})
-    write_file(path, data)
 
 
 def _digest(data: bytes) -> bytes:
     return hashlib.sha256(data).hexdigest()[:16].encode()
 
 
-def _new_iri(term: str, namespace: str, taken: set[str]) -> str:
-    """In the ontology's own namespace, so that a class can move there as it is."""
-    name = "".join(word[0].upper() + word[1:] for word in re.findall(r"\w+", term)) or "Term"
-    numbered = (f"{namespace}{name}{number if number > 1 else ''}" for number in count(1))
-    iri = next(iri for iri in numbered if iri.casefold() not in taken)
-    taken.add(iri.casefold())
-    return iri
-
-
-def _concept(suggestion: Suggestion, iri: str, ontology: Ontology) -> Iterator[Triple]:
-    concept, parent = URIRef(iri), URIRef(suggestion.parent)
-    label = Literal(suggestion.term, suggestion.language)
-    if ontology.concepts[suggestion.parent].is_thesaurus_term:
-        yield from ((concept, RDF.type, OWL.NamedIndividual), (concept, RDF.type, SKOS.Concept))
-        yield from ((concept, SKOS.prefLabel, label), (concept, SKOS.broader, parent))
-    else:
-        yield from ((concept, RDF.type, OWL.Class), (concept, RDFS.label, label), (concept, RDFS.subClassOf, parent))
-    remark = f"Suggested from {suggestion.pages:,} relevant pages; the parent is by {suggestion.parent_by}."
-    yield concept, RDFS.comment, Literal(remark, "en")
-    yield from ((concept, RDFS.seeAlso, URIRef(as_iri(url))) for url in suggestion.examples)
+def _term_triples(suggestions: Iterable[Suggestion], ontology: Ontology, taken: Iterable[str]) -> Iterator[Triple]:
+    """A new class is in the ontology's own namespace, so that it can move there as it is."""
+    minter = IriMinter(
+        ontology.prefixes.get("", SUGGESTIONS),
+        [*ontology.concepts, *ontology.unsatisfiable, *ontology.individuals, *taken],
+    )
+    for suggestion in suggestions:
+        parent, label = URIRef(suggestion.parent), Literal(suggestion.term, suggestion.language)
+        if suggestion.is_synonym:
+            yield from ((parent, SKOS.altLabel, label), (SKOS.altLabel, RDF.type, OWL.AnnotationProperty))
+            continue
+        concept = URIRef(minter.mint(suggestion.term))
+        if ontology.concepts[suggestion.parent].is_thesaurus_term:
+            yield from ((concept, RDF.type, OWL.NamedIndividual), (concept, RDF.type, SKOS.Concept))
+            yield from ((concept, SKOS.prefLabel, label), (concept, SKOS.broader, parent))
+        else:
+            yield from (
+                (concept, RDF.type, OWL.Class),
+                (concept, RDFS.label, label),
+                (concept, RDFS.subClassOf, parent),
+            )
+        remark = f"Suggested from {suggestion.pages:,} relevant pages; the parent is by {suggestion.parent_by}."
+        yield concept, SKOS.editorialNote, Literal(remark, "en")
+        yield SKOS.editorialNote, RDF.type, OWL.AnnotationProperty
+        yield from ((concept, RDFS.seeAlso, URIRef(as_iri(url))) for url in suggestion.examples)

@@ -12,7 +12,7 @@ from rdflib import OWL, SKOS, Graph, URIRef
 from kgcrawl.errors import OntologyError
 from kgcrawl.ontology.cache import Inputs
 from kgcrawl.ontology.files import CATALOG, ENDINGS, read_file, stem_of, unpack
-from kgcrawl.ontology.model import ALIGNMENT, local_name
+from kgcrawl.ontology.model import ALIGNMENT, SUGGESTIONS, local_name
 from kgcrawl.ontology.proposals import has_corrections, users_part
 from kgcrawl.ontology.syntaxes import PlainTextError, decode, parse, parse_xml
 from kgcrawl.ontology.triples import KG, RESERVED, SKOSXL, clean_iri, named, pairs, typed, values
@@ -70,8 +70,17 @@ def alignment_paths(ontology: Path) -> list[Path]:
     return [ontology.with_name(f"{stem_of(ontology)}-alignment{ending}") for ending in ENDINGS]
 
 
+def terms_path(ontology: Path) -> Path:
+    """Where `suggest` puts the terms that are accepted for an ontology. They count as a part of it."""
+    return ontology.with_name(f"{stem_of(ontology)}-terms.ttl")
+
+
 def _key(iri: str) -> str:
     return unquote(iri).rstrip("#/").replace("https://", "http://", 1)
+
+
+def _is_nameless(iri: str, document: Document) -> bool:
+    return iri.startswith("file:") and document.iri == document.path.as_uri()
 
 
 def _local_path(address: str) -> Path | None:
@@ -84,7 +93,7 @@ def _local_path(address: str) -> Path | None:
     return None
 
 
-def _document(path: Path, data: bytes, scope: str) -> Document:
+def read_document(path: Path, data: bytes, scope: str) -> Document:
     try:
         parsed = parse(decode(unpack(data, path)), path.as_uri(), scope)
     except PlainTextError as error:
@@ -127,27 +136,40 @@ class _Reader:
                 if iri not in closure.resolved and (found := self._resolve(iri)):
                     closure.resolved[iri] = found
                     closure.documents += [] if found in closure.documents else [found]
+            self._add_terms_of(importer)
         wanted = {iri for document in closure.documents for iri in document.imports}
         closure.missing = sorted(iri for iri in wanted - set(closure.resolved) if _key(iri) not in _BUILT_IN)
         closure.notes = list(dict.fromkeys(closure.notes))
         return closure
 
+    def _add_terms_of(self, document: Document) -> None:
+        closure, path = self._closure, terms_path(document.path)
+        terms = self._open(path) if self._mentions(path, SUGGESTIONS) else None
+        if terms is None or terms in closure.documents or not terms.iri.startswith(SUGGESTIONS):
+            return
+        # An ontology without an IRI goes by its address, which changes when its folder is moved.
+        own = [iri for iri in terms.imports if _key(iri) in document.aliases or _is_nameless(iri, document)]
+        if own:
+            closure.documents.append(terms)
+            closure.resolved.update(dict.fromkeys(own, document))
+            closure.notes.append(f"The terms in {path.name} count too. To do without them, rename it.")
+
     def _alignment_of(self, root: Document, given: Path | None) -> Document | None:
         """Of several, as "Save as" leaves them, the one that was saved last."""
         paths = [given] if given else alignment_paths(root.path)
-        found = [document for path in paths if self._mentions_alignment(path) and (document := self._open(path))]
+        found = [document for path in paths if self._mentions(path, ALIGNMENT) and (document := self._open(path))]
         found = [d for d in found if d.is_alignment and root in map(self._resolve, d.imports)]
         return max(found, key=lambda document: document.path.stat().st_mtime, default=None)
 
-    def _mentions_alignment(self, path: Path) -> bool:
+    def _mentions(self, path: Path, iri: str) -> bool:
         """Other tools write files of such a name too, and those need not even be readable."""
         with suppress(OntologyError):
-            return ALIGNMENT.encode() in (self._closure.inputs.read(path) or b"").replace(b"\0", b"")
+            return iri.encode() in (self._closure.inputs.read(path) or b"").replace(b"\0", b"")
         return False
 
     def _open(self, path: Path | None) -> Document | None:
         if path and path not in self._opened and (data := self._closure.inputs.read(path)) is not None:
-            self._opened[path] = _document(path, data, scope=f"d{len(self._opened)}")
+            self._opened[path] = read_document(path, data, scope=f"d{len(self._opened)}")
         return self._opened.get(path) if path else None
 
     def _resolve(self, iri: str) -> Document | None:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from rdflib import OWL, RDF, BNode, Graph, Literal, URIRef
 from rdflib.term import Node
 
-from kgcrawl.ontology.model import ALIGNMENT, SUGGESTIONS  # noqa: F401
+from kgcrawl.ontology.model import ALIGNMENT
 from kgcrawl.ontology.triples import KG, Triple, is_in, named, new_graph, text_of, values
 
 RECORD = "urn:kgcrawl:proposal:"

@@ -1,10 +1,13 @@
 import json
 import random
 import shutil
+import subprocess
+from dataclasses import replace
 
 import pytest
 
 import kgcrawl
+from kgcrawl.authoring.suggestion_file import accept, settled_terms
 from kgcrawl.errors import CrawlError, ExportError
 from kgcrawl.ontology.loading import load_ontology
 from tests.authoring.things import HEADER, NS, OFFICE
@@ -120,3 +123,100 @@ def test_the_command_prints_a_table_or_json(shop):
 def test_a_crawl_without_relevant_pages_is_refused(office, crawl):
     with pytest.raises(CrawlError, match="no relevant page"):
         crawl(office(body=":Telescope a owl:Class .")).suggest()
+
+
+@pytest.fixture(scope="module")
+def manual(tmp_path_factory):
+    """Every page says "widget" as often as "crayon"; only those about stationery say "crayon"."""
+    folder, chance = tmp_path_factory.mktemp("manual"), random.Random(3)
+    body = f"""{OFFICE} :Ink a owl:Class ; rdfs:label "printer ink" . :holds a owl:ObjectProperty .
+        :Pen rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :holds ; owl:someValuesFrom :Ink ] ."""
+    (folder / "office.ttl").write_text(HEADER + body)
+    facts = ("A stapler is heavier than a pencil.", "Refill a pen with printer ink (PI).", "Ask for PI today.")
+    pages = {
+        f"/{n}": page("Pens", f"{prose(['pen', 'pencil', 'widget', 'crayon'], chance)} {facts[n % 3]} {facts[n // 3]}")
+        for n in range(6)
+    }
+    pages |= {f"/other{n}": page("Boats", prose(["boat", "harbour", "widget", "sail"], chance)) for n in range(6)}
+    return crawled(folder, folder / "office.ttl", pages, "none")
+
+
+@pytest.fixture
+def copy(manual, tmp_path):
+    """The crawl, judged by a copy of its ontology, beside which a test may write."""
+    ontology = shutil.copy(manual.folder.with_name("office.ttl"), tmp_path)
+    done = kgcrawl.Crawl(shutil.copytree(manual.folder, tmp_path / "crawl"))
+    done.rescore(ontology, hownet="none")
+    return done, tmp_path / "office.ttl"
+
+
+def test_a_word_that_the_whole_site_uses_is_no_term_of_the_subject(manual):
+    scores = {suggestion.term: suggestion.score for suggestion in manual.suggest().suggestions}
+    assert scores["crayon"] == 1 and scores.get("widget", 0) < 0.1
+
+
+def test_a_term_that_is_defined_or_listed_beside_a_concept_outranks_one_as_common(tmp_path, office):
+    chance = random.Random(4)
+
+    def text(n):
+        said = ["Take pens, quills and ink", "A nib is a point", "Take the blotter of ours"][n % 3]
+        return f"{prose(['pen', 'pencil', 'quill', 'nib', 'blotter'], chance)} {n}x{n}. {said}. {n}y{n}."
+
+    done = crawled(tmp_path, office(), {f"/{n}": page("Pens", text(n)) for n in range(6)}, "none")
+    assert [suggestion.term for suggestion in done.suggest(3).suggestions][-1] == "blotter"
+
+
+def test_pairs_are_named_together_and_not_related(manual):
+    pairs = {frozenset([pair.first_label, pair.second_label]): pair for pair in manual.suggest().pairs}
+    found = pairs[frozenset(["stapler", "pencil"])]
+    assert (found.quotation, found.pages) == ("A stapler is heavier than a pencil.", 4)
+    assert frozenset(["pen", "printer ink"]) not in pairs and frozenset(["pencil", "printer ink"]) in pairs
+
+
+def test_applied_terms_count_without_a_change_to_the_ontology(copy):
+    done, ontology = copy
+    before = ontology.read_bytes()
+    for _ in range(2):  # the second time adds nothing twice
+        added = done.accept([suggestion for suggestion in done.suggest().suggestions if suggestion.term == "crayon"])
+    assert (added.file, added.added, added.ontology) == (ontology.with_name("office-terms.ttl"), 0, ontology)
+    done.rescore(ontology, hownet="none")
+    assert ontology.read_bytes() == before and done.topic.terms["crayon"].concepts == (NS + "Crayon",)
+    assert (done.topic.ontology.iri, done.topic.ontology.imported) == ("http://example.org/office", ())
+    assert load_ontology(added.file).digest == done.topic.ontology.digest
+
+
+def test_terms_follow_an_ontology_without_an_iri_to_another_folder(manual, tmp_path):
+    (old := tmp_path / "old").mkdir()
+    (old / "pens.ttl").write_text(f"{HEADER} :Pen a owl:Class .".replace("a owl:Ontology", "rdfs:label 'x'"))
+    crayon = replace(manual.suggest(1).suggestions[0], parent=NS + "Pen")
+    accept(load_ontology(old / "pens.ttl"), [crayon])
+    moved = load_ontology(old.rename(tmp_path / "new") / "pens.ttl")
+    assert (moved.concepts[NS + "Crayon"].parents, moved.missing_imports) == ((NS + "Pen",), ())
+
+
+def test_a_strangers_file_is_neither_replaced_nor_read(copy):
+    done, ontology = copy
+    ontology.with_name("office-terms.ttl").write_text("mine")
+    with pytest.raises(ExportError, match="no file of accepted terms"):
+        done.accept(done.suggest(1).suggestions)
+    assert load_ontology(ontology).notes == ()
+
+
+def test_a_review_takes_keys(shop, tmp_path):
+    first, second, third, fourth = (suggestion.term for suggestion in shop.suggest(4).suggestions)
+    file = tmp_path / "taken.ttl"
+    keys = "?\np\npensil\npencil\nn\n\ns\nq\n"
+    review = command.command_line("suggest", shop.folder, "--review", "--out", file)
+    said = subprocess.run(review, input=keys, capture_output=True, encoding="utf-8", check=True).stderr
+    assert "Did you mean 'pencil'" in said and f"rescore {shop.folder} {file}" in said
+    ontology = load_ontology(file)
+    named = {name.text: concept for concept in ontology.concepts.values() for name in concept.names}
+    assert named[first].parents == (NS + "Pencil",) and named[fourth].label != fourth
+    assert {second, third}.isdisjoint(named)
+    assert settled_terms(ontology) == {first, second, fourth}
+
+
+def test_apply_takes_only_the_terms_that_are_named(shop, tmp_path):
+    command.kgcrawl("suggest", shop.folder, "--apply", "Crayons", "--out", file := tmp_path / "taken.ttl")
+    assert settled_terms(load_ontology(file)) == {"crayon"}
+    assert "not among" in command.refusal("suggest", shop.folder, "--apply", "zebra")

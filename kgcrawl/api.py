@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from kgcrawl.authoring.check import Checkup
     from kgcrawl.authoring.new import NewOntology
     from kgcrawl.authoring.suggest import Suggestions
+    from kgcrawl.authoring.suggestion_file import Accepted, Suggestion
     from kgcrawl.crawl.rescoring import Rescored
     from kgcrawl.explain.model import Explanation
     from kgcrawl.export.publish import Published
@@ -212,6 +213,14 @@ class Crawl:
 
             write_suggestions(found.suggestions, topic.ontology, Path(out).expanduser())
         return found
+
+    def accept(
+        self, accepted: Iterable["Suggestion"], rejected: Iterable["Suggestion"] = (), out: str | Path | None = None
+    ) -> "Accepted":
+        """Add suggestions to the ontology, in a file of their own beside it. The rejected are not proposed again."""
+        from kgcrawl.authoring.suggestion_file import accept
+
+        return accept(self.topic.ontology, accepted, rejected, Path(out).expanduser() if out else None)
 
     def rescore(
         self,

@@ -12,7 +12,7 @@ from kgcrawl.export.catalog import write_catalog
 from kgcrawl.ontology.model import Ontology
 from kgcrawl.paths import replacing
 from kgcrawl.rdf.crawl_triples import url_node
-from kgcrawl.rdf.terms import iri, kg, number, owl, rdf, rdfs, statements, text
+from kgcrawl.rdf.terms import Properties, iri, kg, number, owl, rdf, rdfs, statements, text
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import Page
 from kgcrawl.vocabulary import PREFIXES, crawl_iri, declarations
@@ -68,7 +68,7 @@ def gather_imports(ontology: Ontology, export: Path) -> list[str]:
 def _individual(page: Page) -> list[Quad]:
     """A page is about a class, not one of its members. `kg:hasPage` shows it among the class's own annotations."""
     subject, concepts = url_node(page.url), list(map(iri, page.about))
-    properties = (
+    properties: Properties = (
         (rdf.type, owl.NamedIndividual),
         (rdf.type, kg.RelevantPage),
         (rdfs.label, text(page.title.strip() or page.url)),

@@ -13,6 +13,7 @@ from kgcrawl.fetch.urls import as_iri, host
 from kgcrawl.rdf import parts
 from kgcrawl.rdf.terms import (
     Namespace,
+    Properties,
     day,
     dcterms,
     iri,
@@ -77,7 +78,7 @@ class CrawlTriples:
         for run in self._selection.record.runs():
             subject, settings = self.nodes[f"run-{run.id}"], _public_settings(run)
             options = " ".join(f"{name}={value.value}" for name, values in settings.items() for value in values)
-            properties = [
+            properties: Properties = [
                 (rdf.type, kg.Run),
                 (rdf.type, prov.Activity),
                 (dcterms.isPartOf, self.crawl),
@@ -97,7 +98,7 @@ class CrawlTriples:
 
     def _pages(self) -> Iterator[Quad]:
         for page in self._selection.facts():
-            properties = (
+            properties: Properties = (
                 (rdf.type, kg.Page),
                 (rdf.type, schema.WebPage),
                 (dcterms.title, text(page.title)),
@@ -118,7 +119,7 @@ class CrawlTriples:
 
     def _verdicts(self) -> Iterator[Quad]:
         for verdict in self._selection.verdicts():
-            properties = (
+            properties: Properties = (
                 (rdf.type, kg.RelevantPage if verdict.kept else None),
                 (rdf.type, kg.KeptPage if verdict.kept else None),
                 (kg.relevance, number(verdict.relevance)),
@@ -140,7 +141,7 @@ class CrawlTriples:
 
     def _attempts(self) -> Iterator[Quad]:
         for attempt in self._selection.attempts():
-            properties = (
+            properties: Properties = (
                 (kg.status, None if attempt.status is None else Literal(attempt.status)),
                 (kg.detail, optional_text(attempt.detail)),
                 (kg.triedAt, moment(attempt.at)),
@@ -150,7 +151,7 @@ class CrawlTriples:
 
     def _revisits(self) -> Iterator[Quad]:
         for serial, url, run, at, outcome in self._selection.revisits():
-            properties = (
+            properties: Properties = (
                 (rdf.type, kg.Revisit),
                 (prov.used, url_node(url)),
                 (dcterms.isPartOf, self.nodes[f"run-{run}"]),
@@ -170,7 +171,7 @@ class CrawlTriples:
             described = followed.union(nlargest(BEST_LINKS, filter(scores.__contains__, targets), scores.__getitem__))
             for place, target in enumerate(targets):
                 if target in described:
-                    properties = (
+                    properties: Properties = (
                         (rdf.type, kg.Link),
                         (kg.source, source),
                         (kg.target, self.node_of_url_id(target)),
@@ -189,7 +190,7 @@ class CrawlTriples:
             subject = url_node(url)
             for rank, (concept, score, terms) in enumerate(concepts, 1):
                 mention = self.nodes[f"mention-{page}-{rank}"]
-                properties = (
+                properties: Properties = (
                     (kg.concept, iri(concept)),
                     (kg.score, number(score)),
                     (kg.count, Literal(sum(count for _, count in terms))),
@@ -207,7 +208,7 @@ class CrawlTriples:
             subject = url_node(url)
             for passage in annotated_passages(self._selection.record, page):
                 named = [thing for mention in passage.mentions for thing in (mention.concept, mention.individual)]
-                properties = (
+                properties: Properties = (
                     (rdf.type, kg.Passage),
                     (schema.isPartOf, subject),
                     (schema.position, Literal(passage.position)),

@@ -7,6 +7,7 @@ import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from http import HTTPStatus
 from typing import Any, cast
 from urllib.parse import quote, unquote, urlsplit
 
@@ -156,12 +157,12 @@ class Endpoint:
 
     def _checked(self, answer: requests.Response) -> requests.Response:
         status = answer.status_code
-        if status < requests.codes.multiple_choices:
+        if status < HTTPStatus.MULTIPLE_CHOICES:
             return answer
-        if status < requests.codes.bad_request:
+        if status < HTTPStatus.BAD_REQUEST:
             place = self._discreet(re.sub(r"(?<=//).*@|\?.*", "", answer.headers.get("Location", "")))
             refusal = f"it redirects to {place}; give that address if you trust it"
-        elif status == requests.codes.unauthorized and (self._user or self._token):
+        elif status == HTTPStatus.UNAUTHORIZED and (self._user or self._token):
             refusal = "it does not accept these credentials"
         else:
             refusal = _CURES.get(status) or self._discreet(answer.content.decode(errors="replace"))

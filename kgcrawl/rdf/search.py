@@ -30,7 +30,7 @@ class SearchFunctions:
         self._passages = lru_cache(maxsize=256)(self._passage_texts)
         self.error: KgcrawlError | None = None  # Oxigraph would take it for an unbound value, and go on
 
-    def by_name(self) -> dict[NamedNode, Callable[..., Literal | None]]:
+    def by_name(self) -> dict[NamedNode, Callable[..., Any]]:
         return {
             kg.search: self._function(lambda hit, passage, words: Literal(hit is not None)),
             kg.searchScore: self._function(lambda hit, passage, words: hit and Literal(hit.score)),

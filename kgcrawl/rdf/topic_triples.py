@@ -60,7 +60,7 @@ def topic_triples(topic: Topic, crawl_id: str) -> list[Quad]:
 
 def _crawl(topic: Topic, crawl: NamedNode, nodes: Namespace) -> Iterator[Quad]:
     ontology = topic.ontology
-    properties = (
+    properties: Properties = (
         (rdf.type, kg.Crawl),
         (dcterms.title, text(PurePath(ontology.source).name)),
         (kg.ontology, iri(ontology.iri) if ontology.iri else None),
@@ -83,7 +83,7 @@ def _reasons() -> Iterator[Quad]:
 def _concepts(topic: Topic) -> Iterator[Quad]:
     for order, concept in enumerate(sorted(topic.graph.nodes(concept_graph.CONCEPT)), 1):
         weight = topic.weights.get(concept)
-        properties = (
+        properties: Properties = (
             (rdf.type, owl.Class),
             (rdf.type, kg.Concept),
             (rdf.type, None if weight is None else kg.TopicConcept),
@@ -102,7 +102,7 @@ def _individuals(topic: Topic) -> Iterator[Quad]:
 
 def _properties(topic: Topic) -> Iterator[Quad]:
     for entity in topic.ontology.properties.values():
-        properties = (
+        properties: Properties = (
             (rdf.type, owl.ObjectProperty if entity.kind == "object" else owl.DatatypeProperty),
             (rdf.type, kg.Property),
             (rdfs.label, text(entity.label)),
@@ -134,7 +134,7 @@ def _relations(topic: Topic, nodes: Namespace) -> Iterator[Quad]:
     """An edge for paths to follow, and a node that says whether it is a restriction and who found it."""
     for serial, (start, end, edge) in enumerate(topic.graph.edges(concept_graph.RELATED), 1):
         subject, predicate, value = iri(start), iri(edge["property"]), iri(end)
-        properties = (
+        properties: Properties = (
             (rdf.type, kg.Relation),
             (kg.subject, subject),
             (kg.property, predicate),
@@ -150,7 +150,7 @@ def _senses(topic: Topic, nodes: Namespace) -> Iterator[Quad]:
     for serial, (concept, definition, edge) in enumerate(topic.graph.edges(concept_graph.SENSE), 1):
         node, sense = nodes[f"sense-{serial}"], edge["sense"]
         sememes = [(kg.sememe, _sememe(end)) for _, end, _ in topic.graph.edges(concept_graph.SEMEME, definition)]
-        properties = (
+        properties: Properties = (
             (rdf.type, kg.Sense),
             (rdfs.label, text(sense.name, sense.language)),
             (kg.word, text(sense.word, sense.language)),
@@ -165,7 +165,7 @@ def _senses(topic: Topic, nodes: Namespace) -> Iterator[Quad]:
 def _sememes(topic: Topic) -> Iterator[Quad]:
     for order, sememe in enumerate(sorted(topic.graph.nodes(concept_graph.SEMEME)), 1):
         names = zip(sememe.split("|", 1), ("en", "zh"), strict=False)
-        properties = (
+        properties: Properties = (
             (rdf.type, kg.Sememe),
             (kg.order, Literal(order)),
             (skos.notation, text(sememe)),

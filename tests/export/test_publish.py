@@ -139,6 +139,8 @@ def assert_same_answers(folder, remote):
         assert answers(remote, name) == answers(local, name), name
     for name in ("by-concept", "by-inherited-concept", "coverage", "evidence", "individuals", "passages", "together"):
         assert answers(remote, name, concept="database") == answers(local, name, concept="database") != [], name
+    for name in ("coverage", "passages"):  # Virtuoso needs care with a path from a concept that has no parent or child
+        assert answers(remote, name, concept="dirty read") == answers(local, name, concept="dirty read") != [], name
     assert answers(remote, "relations", property="stores") == answers(local, "relations", property="stores") != []
 
 

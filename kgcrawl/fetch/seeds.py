@@ -139,15 +139,21 @@ def _has_columns(rows: list[_Row], separator: str, is_sheet: bool) -> bool:
     """Whether the separator parts cells. It may as well be part of an address, as in `/map/48.2,16.4`."""
     filled = [row.cells for row in rows if _is_telling(row)]
     split = [cells for cells in filled if len(cells) > 1]
-    if not split or separator == "\t":
-        return bool(split)
+    if not split or separator == "\t":  # which is never in an address, but may only indent it
+        return any(sum(map(bool, cells)) > 1 for cells in split)
     if any(" " in cells[0] and _WEB_ADDRESS.search(cells[0]) for cells in split):  # it stands in a title
         return False
-    plain = [not _is_address(cells[0]) or bool(_CELL_OF_ITS_OWN.search(cells[1])) for cells in split]
+    plain = [_are_two_cells(*cells[:2]) for cells in split]
     wordy = all(is_plain or cells[1].isalpha() for is_plain, cells in zip(plain, split, strict=True))
     if len(split) == len(filled):
         return is_sheet or any(plain) or (wordy and len(split) > 1)
     return wordy and (is_sheet or any(plain))
+
+
+def _are_two_cells(first: str, second: str) -> bool:
+    """Whether they cannot well be the two ends of one address."""
+    is_titled = second.isalpha() and _PATH_END.search(first)
+    return not _is_address(first) or bool(is_titled or _CELL_OF_ITS_OWN.search(second))
 
 
 def _is_telling(row: _Row) -> bool:
@@ -168,12 +174,14 @@ def _addresses_among_words(text: str) -> list[str]:
 
 def _addresses(rows: list[_Row]) -> Iterator[tuple[int, str]]:
     """What should be addresses, with their lines: a column under its heading, or else the column that has most."""
-    start = next((index for index, row in enumerate(rows) if any(map(_WEB_ADDRESS.match, row.cells))), len(rows))
+    start = next((index for index, row in enumerate(rows) if any(map(_is_address, row.cells))), len(rows))
     for index, row in enumerate(rows[:start]):
         if named := [column for column, cell in enumerate(row.cells) if _HEADING.fullmatch(cell)]:
-            column = _fullest_column(rows[index + 1 :], named)
-            if any(_is_address(below.cell(column)) for below in rows[index + 1 :]):
-                yield from ((below.number, below.cell(column)) for below in rows[index + 1 :] if below.cell(column))
+            body = rows[index + 1 :]
+            column = _fullest_column(body, named)
+            if any(_is_address(below.cell(column)) for below in body):
+                taken = slice(column, column + 1) if len(row.cells) > 1 else slice(None)
+                yield from ((below.number, cell) for below in body for cell in below.cells[taken] if cell)
                 return
     column = _fullest_column(rows, range(max((len(row.cells) for row in rows), default=1)))
     for row in list(dropwhile(lambda row: _is_title(row.cell(column)), rows)) or rows:

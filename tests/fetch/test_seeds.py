@@ -76,6 +76,7 @@ def test_files_as_editors_save_them(tmp_path, encoding, newline):
         (b"URL\nhttp://a.test\nn/a\nb.test\nto be found\n", "line 3: .*'n/a'.*; line 5: .*'to be found'"),
         (b"htp//a.test\nb.test\n", "line 1: "),
         (b"name,url\nA,http://a.test\nB,unknown\n", "line 3: .*'unknown'"),
+        (b"a.test\nlinks\nb.test\n", "line 2: "),
         (b"just words\n", "line 1: "),
     ],
 )
@@ -111,8 +112,11 @@ A, B = "http://a.test/a.html", "https://b.test/"
         f"Reading list\n{A} Databases, and more\n- [Licences]({B})\n",
         f"1. Databases: {A}\n2. b.test\n",
         f"URL\n{A}\n{B}  # one, two\n",
+        f"{A},Databases\n",
+        f"{A}\t\n\tb.test\n",
+        f"Links:\n{A} {B}\n",
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_sheets_and_lists_as_people_keep_them(tmp_path, name, content):
     (tmp_path / name).write_text(content, "utf-8")

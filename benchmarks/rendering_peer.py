@@ -5,28 +5,23 @@ python rendering_peer.py BROWSER OUT {discover,given} URL...
 
 import asyncio
 import json
-import os
 import sys
+from functools import partialmethod
 from pathlib import Path
 
 PAGES_AT_ONCE = 4
 CONTENT = "css:h2"  # it is told what to wait for, which kgcrawl is not
 
 
-async def use_browser(executable: str, folder: Path) -> None:
-    """Crawl4AI takes no path of a browser, so the machine's is put where Playwright would keep its own."""
-    from playwright.async_api import async_playwright
+def use_browser(executable: str) -> None:
+    """Crawl4AI takes no path of a browser, and both crawlers must have the same one."""
+    from playwright.async_api import BrowserType
 
-    os.environ["PLAYWRIGHT_BROWSERS_PATH"] = str(folder)
-    async with async_playwright() as playwright:
-        expected = Path(playwright.chromium.executable_path)
-    if not expected.exists():
-        expected.parent.mkdir(parents=True)
-        expected.symlink_to(executable)
+    BrowserType.launch = partialmethod(BrowserType.launch, executable_path=executable)
 
 
 async def crawl(executable: str, out: str, mode: str, *urls: str) -> None:
-    await use_browser(executable, Path(out).parent / "browsers")
+    use_browser(executable)
     from crawl4ai import AsyncWebCrawler, BrowserConfig, CacheMode, CrawlerRunConfig, SemaphoreDispatcher
     from crawl4ai.deep_crawling import BFSDeepCrawlStrategy
 

@@ -5,7 +5,6 @@ is the one dialled, and a connection that was kept alive is never lent to a requ
 """
 
 import ssl
-import sys
 import threading
 import time
 from functools import cached_property
@@ -28,6 +27,7 @@ from kgcrawl.fetch.failures import (
     proxy_unreachable,
     system_message,
 )
+from kgcrawl.fetch.limits import connections_allowed
 from kgcrawl.fetch.proxies import Proxies
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.resolver import Resolver
@@ -35,7 +35,6 @@ from kgcrawl.fetch.trust import TrustingAdapter, bundle_variable, tls_context
 from kgcrawl.fetch.urls import host, origin
 
 IDLE_CONNECTIONS = 128
-_OTHER_FILES = 64  # file descriptors that the record, the workers and the rest of a run need
 _ADDRESSES_TRIED = 4
 _SHORTEST_TIMEOUT = 0.001  # urllib3 takes none of zero
 
@@ -56,7 +55,7 @@ class GuardedAdapter(TrustingAdapter):
     """Sends a GuardedRequest, and returns once the head of the answer is read. No pool ever makes a request wait."""
 
     def __init__(self, connect_seconds: float, per_host: int) -> None:
-        idle = _idle_connections()
+        idle = min(IDLE_CONNECTIONS, connections_allowed())
         per_host = min(per_host, idle)
         super().__init__(pool_connections=idle // per_host, pool_maxsize=per_host)
         self._connect_seconds = connect_seconds
@@ -185,15 +184,3 @@ class GuardedAdapter(TrustingAdapter):
 def _guard(manager: PoolManager) -> PoolManager:
     manager.pool_classes_by_scheme = {scheme: guarded(pool) for scheme, pool in manager.pool_classes_by_scheme.items()}
     return manager
-
-
-def _idle_connections() -> int:
-    """Kept connections may have half of the file descriptors that are free; requests in flight need the rest."""
-    if sys.platform == "win32":
-        return IDLE_CONNECTIONS
-    import resource
-
-    allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    if allowed == resource.RLIM_INFINITY:
-        return IDLE_CONNECTIONS
-    return max(1, min(IDLE_CONNECTIONS, (allowed - _OTHER_FILES) // 2))

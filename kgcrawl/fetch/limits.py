@@ -1,6 +1,9 @@
 """The stated limits. Each is above what real pages need."""
 
+import sys
 from dataclasses import dataclass
+
+_OTHER_FILES = 64  # file descriptors that the record, the workers and the rest of a run need
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,3 +26,13 @@ class Limits:
     page_bytes: int = 50 * 2**20  # that those may download
     analysis_seconds: float = 30.0
     first_rest_seconds: float = 1.0  # of a host that failed; it doubles with each failure in a row
+
+
+def connections_allowed() -> int:
+    """Half of the spare file descriptors: so many requests may be in flight, and as many connections kept alive."""
+    if sys.platform == "win32":
+        return sys.maxsize
+    import resource
+
+    allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return sys.maxsize if allowed == resource.RLIM_INFINITY else max(1, (allowed - _OTHER_FILES) // 2)

@@ -10,11 +10,11 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from kgcrawl.crawl.system_limits import connections_allowed, spare_address_space, start_small_thread
+from kgcrawl.crawl.threads import spare_address_space, start_small_thread
 from kgcrawl.errors import CrawlError
 from kgcrawl.fetch.addresses import AddressScope
 from kgcrawl.fetch.agent import user_agent_for
-from kgcrawl.fetch.limits import Limits
+from kgcrawl.fetch.limits import Limits, connections_allowed
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Failure, Response, status_failure
 from kgcrawl.fetch.urls import has_route, origin

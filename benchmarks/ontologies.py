@@ -3,6 +3,7 @@
 python -m benchmarks.ontologies check     every file through `check`, with an empty cache and then again
 python -m benchmarks.ontologies crawl     three real ontologies drive a crawl each; read their top pages
 python -m benchmarks.ontologies suggest   remove ten concepts, crawl, and count those in the top 50 suggestions
+python -m benchmarks.ontologies grow      crawl from five words, apply the suggestions, and crawl again
 """
 
 import argparse
@@ -34,6 +35,12 @@ REAL_CRAWLS = (
     ("webkb", "lubm/univ-bench.owl", None),
 )
 SUGGEST_TASKS = ("wiki-music", "wiki-birds", "wiki-computing", "wiki-railways", "sina-cars", "sina-sports")
+FIVE_WORDS = {
+    "manuals-concurrency": ("concurrency", "thread", "lock", "deadlock", "parallelism"),
+    "manuals-security": ("security", "authentication", "encryption", "password", "firewall"),
+    "wiki-railways": ("railway", "train", "locomotive", "station", "track"),
+}
+GROWN_RECALL = 0.6
 REMOVED, TOP = 10, 50
 
 
@@ -127,16 +134,50 @@ def suggest_all(options: argparse.Namespace) -> bool:
     return all(count >= REMOVED / 2 for count in counts.get("wiki-music", ()))
 
 
+def grow_all(options: argparse.Namespace) -> bool:
+    """Recall at each task's budget. "Midway" spends half of it before the suggestions, and the rest after a rescore."""
+    print("| Task | Five words | Grown | Grown midway | Top 30 suggestions |\n| --- | --- | --- | --- | --- |")
+    recalls = []
+    for name in options.grow:
+        task = replay.task(name)
+        with replay.serving(task.web) as server:
+            first, suggested, folder = grown(server, task, task.budget, options)
+            again = server.crawl(replace(task, ontology=folder.with_name("topic.ttl")))[0]
+            half, _, folder = grown(server, task, task.budget // 2, options)
+            replay.kgcrawl("run", folder.with_name("topic.ttl"), "--out", folder, "--max-pages", task.budget)
+            figures = [task.recall(requests) for requests in (first, again, half + server.take_requests())]
+        print(f"| {name} | {' | '.join(f'{recall:.2f}' for recall in figures)} | {', '.join(suggested)} |", flush=True)
+        recalls.append(figures[1])
+    return min(recalls) >= GROWN_RECALL
+
+
+def grown(
+    server: replay.Server, task: replay.Task, budget: int, options: argparse.Namespace
+) -> tuple[list[str], list[str], Path]:
+    """The requests of a crawl from five words, its best suggestions, and its folder once they are applied."""
+    ontology = server.new_folder() / "topic.ttl"
+    replay.kgcrawl("new", ontology, *(options.words or FIVE_WORDS[task.name]))
+    requests, crawled = server.crawl(replace(task, ontology=ontology), budget=budget)
+    folder = crawled.rename(ontology.with_name("crawl"))
+    suggested = [suggestion.term for suggestion in Crawl(folder).suggest(30).suggestions]
+    replay.kgcrawl("suggest", folder, "--apply")
+    replay.kgcrawl("rescore", folder, ontology)
+    keep(folder.parent, options, f"{task.name}-{budget}")
+    return requests, suggested, folder
+
+
 def keep(folder: Path, options: argparse.Namespace, name: str) -> None:
     if options.keep:
         shutil.copytree(folder, options.keep / name)
 
 
 def main() -> None:
-    parts = {"check": check_all, "crawl": crawl_all, "suggest": suggest_all}
+    parts = {"check": check_all, "crawl": crawl_all, "suggest": suggest_all, "grow": grow_all}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", nargs="?", choices=parts, help="default: all")
     parser.add_argument("--tasks", nargs="+", default=SUGGEST_TASKS, help="for suggest")
+    parser.add_argument("--grow", nargs="+", default=list(FIVE_WORDS), help="the tasks for grow")
+    parser.add_argument("--words", nargs="+", help="for grow, in place of each task's five")
     parser.add_argument("--seeds", nargs="+", type=int, default=range(11, 16), help="of the random removals")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the crawls")
     options = parser.parse_args()

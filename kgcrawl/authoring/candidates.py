@@ -184,8 +184,9 @@ class _Scorer:
         return nearness
 
     def _cue_credit(self, grams: _Grams) -> Array:
-        cued = (grams.count_where(mask(grams.length)) for mask in (self._cues.defined, self._cues.listed))
-        credit: Array = 1 + _CUE_CREDIT * sum(np.log1p(count) for count in cued)
+        defined = grams.count_where(self._cues.defined(grams.length))
+        listed = grams.count_where(self._cues.listed(grams.length))
+        credit: Array = 1 + _CUE_CREDIT * (np.log1p(defined) + np.log1p(listed))
         return credit
 
     def _cohesion(self, grams: _Grams) -> Array:

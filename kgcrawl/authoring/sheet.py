@@ -164,8 +164,8 @@ def _with_header(roles: list[_Role | None], rows: list[_Row]) -> list[Entry]:
         entries.append(entry)
         labels.update(dict.fromkeys(filter(None, cells_of(_Role.ID, cells)), entry.names[0]))
     for entry in entries:
-        parents = (labels.get(parent) or next(iter(split_names(parent)), "") for parent in entry.parents)
-        entry.parents = list(filter(None, parents))
+        resolved = (labels.get(parent) or next(iter(split_names(parent)), "") for parent in entry.parents)
+        entry.parents = list(filter(None, resolved))
     return [entry for entry in entries if entry.names]
 
 

@@ -195,7 +195,7 @@ class ConceptGraph:
         return any(parent in networkx.ancestors(self._groups, other) for other in others)
 
     def _walk(self, start: str, neighbours: Callable[[str], Iterable[str]]) -> Iterator[tuple[str, str]]:
-        return networkx.generic_bfs_edges(self.network, start, lambda node: iter(neighbours(node)))
+        yield from networkx.generic_bfs_edges(self.network, start, lambda node: iter(neighbours(node)))
 
     def _closure(self, starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> list[str]:
         found = dict.fromkeys(starts)

@@ -177,7 +177,11 @@ def _is_node_element(element: etree._Element) -> bool:
 
 
 def _prepare_owl_xml(root: etree._Element, base: str) -> None:
-    """Protégé appends a relative IRI to xml:base, whereas horned-owl would append it to the default prefix."""
+    """Write every IRI in full.
+
+    Protégé appends a relative one to xml:base, whereas horned-owl would append it to the default prefix. And horned-owl
+    crashes on an abbreviation in Chinese.
+    """
     check_elements(root)
     base = root.base or root.get("ontologyIRI") or base
 
@@ -186,7 +190,20 @@ def _prepare_owl_xml(root: etree._Element, base: str) -> None:
             return iri
         return (base.removesuffix("#") if iri.startswith("#") else base) + iri
 
+    declared = {prefix.get("name", ""): prefix.get("IRI", "") for prefix in root.iter(f"{{{OWL}}}Prefix")}
+    prefixes = STANDARD_PREFIXES | declared
+
+    def expanded(name: str) -> str:
+        prefix, _, local = name.strip().partition(":") if ":" in name else ("", "", name.strip())
+        if prefix not in prefixes:
+            raise ValueError(f"undefined prefix in {name!r}")
+        return prefixes[prefix] + local
+
     for element in root.iter(etree.Element):
+        if "abbreviatedIRI" in element.attrib:
+            element.set("IRI", expanded(element.attrib.pop("abbreviatedIRI")))
+        elif element.tag == f"{{{OWL}}}AbbreviatedIRI":
+            element.tag, element.text = f"{{{OWL}}}IRI", expanded(element.text or "")
         if "IRI" in element.attrib:
             element.set("IRI", absolute(element.get("IRI")))
         elif element.tag == f"{{{OWL}}}IRI":
@@ -250,19 +267,17 @@ def _read_rdf(text: str, rdf_format: pyoxigraph.RdfFormat, base: str, scope: str
 def _read_owl(text: str, owl_format: _OwlFormat, base: str, scope: str) -> Parsed:
     import pyhornedowl
 
-    ontology = pyhornedowl.open_ontology_from_string(text, owl_format)
-    prefixes = dict(iter(ontology.prefix_mapping))
-    for prefix in prefixes:
-        if not prefix.isascii():  # horned-owl cannot write it
-            ontology.prefix_mapping.remove_prefix(prefix)
     try:
+        ontology = pyhornedowl.open_ontology_from_string(text, owl_format)
         as_rdf = ontology.save_to_string("rdf")
     except BaseException as error:
         if type(error).__name__ != "PanicException":  # Rust's, which is no Exception and cannot be imported
             raise
         cause = "it has an axiom that is read only from RDF, such as a rule with an empty side"
         raise OntologyError(f"{cause}. Save it from Protégé as RDF/XML.") from error
-    return Parsed(_read_rdf(as_rdf, pyoxigraph.RdfFormat.RDF_XML, base, scope).graph, prefixes)
+    return Parsed(
+        _read_rdf(as_rdf, pyoxigraph.RdfFormat.RDF_XML, base, scope).graph, dict(iter(ontology.prefix_mapping))
+    )
 
 
 def _graph_of(triples: Iterable[Triple]) -> Graph:

@@ -37,6 +37,11 @@ def test_the_three_symptom_files_agree():
     assert len({read(f"symp/{name}").digest for name in ("symp.owl", "symp-edit.owl", "symp.obo")}) == 1
 
 
+def test_the_cell_ontology_is_read_as_it_was_released():
+    cells = load_ontology(SHARED / "mentions/cells/CL.obo.xz")
+    assert (len(cells.concepts), cells.reasoning, cells.notes) == (2068, "full", ())
+
+
 def test_pizza_is_classified():
     pizza = load_ontology(FOLDER / "pizza/pizza.owl")
     assert (pizza.reasoning, short(pizza.unsatisfiable)) == ("full", ["CheeseyVegetableTopping", "IceCream"])

@@ -85,6 +85,41 @@ def test_an_obo_file_needs_no_final_newline(load):
     assert [c.label for c in load("[Term]\nid: ZOO:0000001\nname: cat").concepts.values()] == ["cat"]
 
 
+def test_rdf_xml_may_have_any_rdf_id_as_in_protege(load):
+    ontology = load(
+        f"""{RDF_ROOT[:-1]} xml:base="{ZOO[:-1]}"><owl:Class rdf:ID="1.0"/><owl:Class rdf:ID="1.0"/>
+        <owl:Class rdf:ID="Web 2.0"><rdfs:subClassOf rdf:ID="7"><owl:Class rdf:ID="3D"/></rdfs:subClassOf>
+        <rdfs:seeAlso rdf:nodeID="1"/><rdfs:label xml:lang="en gb">web</rdfs:label></owl:Class></rdf:RDF>"""
+    )
+    assert {iri.removeprefix(ZOO): c.parents for iri, c in ontology.concepts.items()} == {
+        "1.0": (),
+        "3D": (),
+        "Web%202.0": (ZOO + "3D",),
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'<Ontology xmlns="{OWL}"><Prefix name="艺术" IRI="{ZOO}"/><Declaration><Class abbreviatedIRI="艺术:画"/>'
+        "</Declaration></Ontology>",
+        f"Prefix(艺术:=<{ZOO}>) Ontology(Declaration(Class(艺术:画)))",
+        f"Prefix: 艺术: <{ZOO}>\nOntology: <urn:art>\nClass: 艺术:画\n",
+        f"@prefix 艺术: <{ZOO}> . <urn:graph> {{ 艺术:画 a <{OWL}Class> }}",
+    ],
+    ids=["owl/xml", "functional", "manchester", "trig"],
+)
+def test_a_prefix_may_be_chinese(load, text):
+    ontology = load(text)
+    assert (list(ontology.concepts), ontology.prefixes["艺术"]) == ([ZOO + "画"], ZOO)
+
+
+def test_quads_and_literals_that_belie_their_datatype_are_read_quietly(load, caplog):
+    date = '"May"^^<http://www.w3.org/2001/XMLSchema#date>'
+    ontology = load(f"<{ZOO}Cat> <{RDFS}subClassOf> <{ZOO}Pet> <urn:g> .\n<{ZOO}Cat> <urn:at> {date} <urn:g> .\n")
+    assert len(ontology.concepts) == 2 and not caplog.records
+
+
 def test_a_sharp_sign_stays_in_a_name(load):
     ontology = load(f'{RDF_ROOT}<owl:Class rdf:about="{ZOO}C#"/></rdf:RDF>')
     assert names(ontology, "C%23") == {("C#", "", "iri")}

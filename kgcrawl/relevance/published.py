@@ -12,6 +12,7 @@ from kgcrawl.arrays import Array, with_room
 from kgcrawl.hownet.dictionary import HowNet, Sense
 from kgcrawl.hownet.disambiguation import Disambiguator
 from kgcrawl.hownet.similarity import Similarity
+from kgcrawl.parse.document import CONTEXT, LINK_FIELDS
 from kgcrawl.relevance.link_scorers import BestLinks
 from kgcrawl.relevance.matcher import Matcher
 from kgcrawl.relevance.observation import Observation
@@ -22,11 +23,18 @@ from kgcrawl.relevance.url_groups import UrlGroups
 from kgcrawl.text.words import is_chinese
 from kgcrawl.topic.model import Topic
 
-NEAR_SYNONYM = 0.5  # the default for c, the least RW of a link that is followed
+# What the papers leave open, chosen by recall on the benchmarks.
+_SYNONYM = 0.99  # the default for c, the least RW of a link that is followed: nearly any word has a near-synonym
+_MOST_CONTEXT = 4  # words around a link that count towards its RW; in a longer text they are about something else
+_LINK_ALPHA = 0.1  # of alpha / (d + alpha) in vsm's links: a sememe's neighbours are seldom on its subject
+_RANKS_AGAIN = 1.1  # times the links that there were when PageRank was last computed
+_REMEMBERED = 1 << 16  # words, and links
 _WINDOW = 5  # words on each side
 
 
 class TopicSenses:
+    """The topic's senses and sememes, and how near to them a word is."""
+
     def __init__(self, topic: Topic, hownet: HowNet) -> None:
         chosen = [sense for iri, weight in topic.weights.items() if weight for sense in topic.senses.get(iri, ())]
         self.sememes = sorted({sememe for sense in chosen for sememe in sense.sememes})
@@ -34,7 +42,8 @@ class TopicSenses:
         self._nearest = self._similarity.to_nearest(
             Sense(s.word, s.language, "", s.definition, s.sememes) for s in chosen
         )
-        self.similarities = cache(self._similarities)
+        self.best_similarity = cache(self._best_similarity)  # of a sememe, to one of the topic's
+        self.mean_similarity = cache(self._mean_similarity)  # and to all of them
 
     def word_similarity(self, word: str) -> float:
         """The largest similarity between a sense of the word and a sense of a topic word."""
@@ -48,13 +57,16 @@ class TopicSenses:
             return senses[0] if senses else None
         return self._disambiguator.published(word, _tag(word), words[max(0, place - _WINDOW) : place + _WINDOW + 1])
 
-    def _similarities(self, sememe: str) -> tuple[float, float]:
-        """To the topic's sememes: the best, and the mean."""
-        values = [self._similarity.sememes(sememe, other) for other in self.sememes] or [0.0]
-        return max(values), sum(values) / len(values)
+    def _best_similarity(self, sememe: str) -> float:
+        return max((self._similarity.sememes(sememe, other) for other in self.sememes), default=0.0)
+
+    def _mean_similarity(self, sememe: str) -> float:
+        distances = [self._similarity.distance(sememe, other) for other in self.sememes]
+        total = sum(_LINK_ALPHA / (distance + _LINK_ALPHA) for distance in distances if distance is not None)
+        return total / max(1, len(distances))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(_REMEMBERED)
 def _tag(word: str) -> str | None:
     """jieba tags a known word from its dictionary, whatever stands around it."""
     tagged = rjieba.tag(word) if is_chinese(word) else ()
@@ -85,7 +97,7 @@ class SememePages:
         first_places = np.unique(content, return_index=True)[1].tolist()
         senses = (self._senses.sense_at(words, place) for place in first_places)
         sememes = sorted({sememe for sense in senses if sense for sememe in sense.sememes})
-        return {sememe: self._senses.similarities(sememe)[0] for sememe in sememes}
+        return {sememe: self._senses.best_similarity(sememe) for sememe in sememes}
 
 
 class SememeLinks(BestLinks):
@@ -95,9 +107,9 @@ class SememeLinks(BestLinks):
 
     def __init__(self, url_groups: UrlGroups, senses: TopicSenses, matcher: Matcher, least: float | None) -> None:
         super().__init__(url_groups)
-        self.threshold = NEAR_SYNONYM if least is None else least
+        self.threshold = _SYNONYM if least is None else least
         self._senses, self._matcher = senses, matcher
-        self._similarity = lru_cache(maxsize=1 << 18)(self._word_similarity)
+        self._similarity = lru_cache(_REMEMBERED)(self._word_similarity)
         self.ranks: Array = np.zeros(0)
         self.sources: Array = np.zeros(0, np.int32)
         self.targets: Array = np.zeros(0, np.int32)
@@ -106,8 +118,10 @@ class SememeLinks(BestLinks):
 
     def scores(self, page: PageWords, relevance: float) -> Array:
         """RW: the largest similarity between a word of the link's extended metadata and a topic word, or 0 below c."""
-        weights = np.zeros(page.link_count)
-        np.maximum.at(weights, page.link_numbers, list(map(self._similarity, page.link_words.tolist())))
+        fields, weights = page.link_fields, np.zeros(page.link_count)
+        is_near = (fields % LINK_FIELDS != CONTEXT) | (np.bincount(fields)[fields] <= _MOST_CONTEXT)
+        similarities = list(map(self._similarity, page.link_words[is_near].tolist()))
+        np.maximum.at(weights, page.link_numbers[is_near], similarities)
         return np.where(weights >= self.threshold, weights, 0.0)
 
     def observe(self, seen: Observation, page: PageWords | None, relevance: float) -> Array:
@@ -116,14 +130,14 @@ class SememeLinks(BestLinks):
         if weights.any():
             self._add_links(seen.chosen, seen.targets[weights > 0], weights[weights > 0])
             self.ranks[seen.targets] += DAMPING * self.ranks[seen.chosen] * weights / weights.sum()
-        if self.links > 1.1 * self.ranked:  # now and then, at a cost that stays in proportion to the crawl
+        if self.links > _RANKS_AGAIN * self.ranked:  # now and then, at a cost that stays in proportion to the crawl
             links = (column[: self.links] for column in (self.sources, self.targets, self.weights))
             self.ranks, self.ranked = topical_pagerank(len(self.ranks), *links), self.links
         return weights
 
-    def order(self, urls: Array) -> Array:
+    def order(self, url_ids: Array) -> Array:
         self.ranks = with_room(self.ranks, self.url_groups.count, fill=1 - DAMPING)
-        order: Array = self.ranks[urls] / (1 + self.ranks[urls])
+        order: Array = self.ranks[url_ids] / (1 + self.ranks[url_ids])
         return order
 
     def _add_links(self, source: int, targets: Array, weights: Array) -> None:
@@ -161,18 +175,36 @@ class VectorPages:
 
 
 class VectorLinks(BestLinks):
-    """The mean, over the senses of a link's extended metadata, of their sememes' mean similarity to the topic's."""
+    """A link's weight is the mean, over the senses of its extended metadata, of their similarity to the topic.
+
+    The paper gives a page up when its cosine is too low, and goes on from those that fit. Here the links of such a
+    page wait behind all others, so that a crawl can still leave a seed that is off topic.
+    """
+
+    checkpointed = ("best", "on_kept_page")
 
     def __init__(self, url_groups: UrlGroups, senses: TopicSenses, matcher: Matcher) -> None:
         super().__init__(url_groups)
+        self.on_kept_page: Array = np.zeros(0, bool)  # by URL
         self._senses, self._matcher = senses, matcher
+        self._weight = lru_cache(_REMEMBERED)(self._weigh)  # a sidebar's links come on every page
 
     def scores(self, page: PageWords, relevance: float) -> Array:
-        words = [self._matcher.vocabulary.words[word] for word in page.link_words.tolist()]
+        words = tuple(self._matcher.vocabulary.words[word] for word in page.link_words.tolist())
         bounds = np.searchsorted(page.link_numbers, np.arange(page.link_count + 1)).tolist()
         return np.array([self._weight(words[start:end]) for start, end in pairwise(bounds)])
 
-    def _weight(self, words: list[str]) -> float:
+    def observe(self, seen: Observation, page: PageWords | None, relevance: float) -> Array:
+        self.on_kept_page = with_room(self.on_kept_page, self.url_groups.count)
+        self.on_kept_page[seen.targets] |= seen.is_page and relevance >= VectorPages.threshold
+        return super().observe(seen, page, relevance)
+
+    def order(self, url_ids: Array) -> Array:
+        self.on_kept_page = with_room(self.on_kept_page, self.url_groups.count)
+        order: Array = (self.on_kept_page[url_ids] + self.best[url_ids]) / 2
+        return order
+
+    def _weigh(self, words: tuple[str, ...]) -> float:
         senses = [sense for place in range(len(words)) if (sense := self._senses.sense_at(words, place))]
-        weights = [sum(self._senses.similarities(s)[1] for s in sense.sememes) / len(sense.sememes) for sense in senses]
+        weights = [sum(map(self._senses.mean_similarity, sense.sememes)) / len(sense.sememes) for sense in senses]
         return sum(weights) / max(1, len(weights))

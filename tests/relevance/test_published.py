@@ -70,7 +70,7 @@ def test_the_frontier_is_pruned_by_rw_and_ordered_by_topical_pagerank(world):
 
 def test_a_link_scores_the_mean_over_its_senses(world):
     judged = Bench(*world, strategy="vsm").observe("/", links(("computer", "sparrow", "/1"), ("", "program", "/2")))
-    assert link_scores(judged) == pytest.approx([(4 / 9 + 2 / 7) / 2, 1])
+    assert link_scores(judged) == pytest.approx([(0.1 / 2.1 + 0.1 / 4.1) / 2, 1])  # for these links, alpha = 0.1
 
 
 def test_a_page_scores_its_cosine_with_the_concept_set(world, tmp_path):
@@ -100,3 +100,16 @@ def test_it_is_networkx_pagerank_where_every_page_has_a_link(edges):
     expected = networkx.pagerank(graph, tol=1e-9, max_iter=1000)
     ranks = topical_pagerank(6, *np.array(list(edges)).T, np.array(list(edges.values())))
     assert ranks == pytest.approx([6 * expected[page] for page in range(6)], abs=1e-4)
+
+
+def test_a_long_text_around_a_link_adds_nothing_to_its_rw(world):
+    html = links(("program", "sparrow", "/1"), ("program ballad ballad ballad ballad", "sparrow", "/2"))
+    assert link_scores(Bench(*world, strategy="sememe").observe("/", html)) == [1, 0]
+
+
+def test_the_links_of_a_page_that_vsm_gives_up_wait_behind_the_others(world):
+    bench = Bench(*world, strategy="vsm")
+    bench.observe("/kept", page("Software", "software", {"/1": "sparrow"}))
+    bench.observe("/given-up", page("Ballad", "ballad", {"/2": "program", "/3": "sparrow"}))
+    poor_but_kept, good, poor = bench.priorities("/1", "/2", "/3")
+    assert poor_but_kept > good > poor

@@ -124,10 +124,16 @@ class Server:
 
 
 @contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="kgcrawl-benchmark-") as folder:
+        yield Path(folder)
+
+
+@contextmanager
 def serving(web: str, latency: float = 0.0) -> Iterator[Server]:
     """The recorded webs have a fixed port, so only one can be served at a time."""
-    with tempfile.TemporaryDirectory(prefix="kgcrawl-benchmark-") as scratch:
-        log, ready = Path(scratch, "requests.log"), Path(scratch, "ready")
+    with scratch() as folder:
+        log, ready = folder / "requests.log", folder / "ready"
         command = [sys.executable, WEBS / "replay.py", "serve", web, "--log", log, "--ready", ready]
         with subprocess.Popen([*command, "--latency", str(latency)], stdout=subprocess.DEVNULL) as process:
             try:
@@ -135,7 +141,7 @@ def serving(web: str, latency: float = 0.0) -> Iterator[Server]:
                     if process.poll() is not None:
                         raise RuntimeError(f"the server for {web} did not start; is port 8480 in use?")
                     time.sleep(0.05)
-                yield Server(log, Path(scratch))
+                yield Server(log, folder)
             finally:
                 process.terminate()
 

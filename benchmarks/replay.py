@@ -115,9 +115,11 @@ class Server:
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def crawl(self, which: Task, *options: object, budget: int | None = None) -> tuple[list[str], Path]:
-        """Run a task with default settings and no delay. Returns the requests, and the crawl's folder."""
-        folder = self.new_folder()
+    def crawl(
+        self, which: Task, *options: object, budget: int | None = None, folder: Path | None = None
+    ) -> tuple[list[str], Path]:
+        """Run or resume a task with default settings and no delay. Returns the requests, and the crawl's folder."""
+        folder = folder or self.new_folder()
         where = ("--seeds", which.seeds, "--out", folder, "--max-pages", budget or which.budget, "--delay", 0)
         kgcrawl("run", which.ontology, *where, *which.options, *options)
         return self.take_requests(), folder

@@ -12,7 +12,7 @@
     if (typeof action !== "function" || delay > SHORT_TIMER_MS) return setTimeout(action, delay, ...rest);
     const timer = setTimeout(() => {
       timers.delete(timer);
-      action(...rest);
+      action.apply(window, rest);
     }, delay);
     timers.add(timer);
     return timer;

@@ -22,6 +22,7 @@ _PAGES_PER_TAB = 100  # then it is replaced, which frees what its sites have sto
 _KNOWN_SITES = 1024
 _START_SECONDS = 60.0
 _CLOSE_SECONDS = 5.0
+_CLEAN_END_SECONDS = 1.0
 _WATCH_SECONDS = 0.5
 _IDLE_SECONDS = 10.0  # after which a tab is closed, since its last page goes on running in it
 
@@ -95,7 +96,7 @@ class BrowserProcess:
         except TimeoutError:
             detail = f"its scripts ran for over {self._limits.render_seconds:g} seconds"
         except (Error, LookupError, TypeError, AttributeError):  # a page can make its own report nonsense
-            detail = "the browser's tab failed, or went over its limit of memory"
+            detail = "its scripts broke the page or the browser, or went over the limit of memory"
         finally:
             self._busy_tabs -= 1
         await self._discard(browser, tab)
@@ -151,7 +152,11 @@ class BrowserProcess:
     async def _stop(self) -> None:
         if self._watcher:
             self._watcher.cancel()
-        for process in self._processes():  # it keeps nothing that a clean end would save
+        processes = self._processes()
+        if self._browser:  # a clean end removes its temporary files
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(self._browser.close(), _CLEAN_END_SECONDS)
+        for process in processes:
             with suppress(psutil.Error):
                 process.kill()
         if self._playwright:

@@ -62,7 +62,8 @@ class _Load:
     size: int = 0  # of all answers
     fetching: int = 0  # requests that kgcrawl has yet to answer
     unfinished: set[Request] = field(default_factory=set)  # requests whose end the page has yet to see
-    last_answer: float = field(default_factory=time.monotonic)
+    last_answer: float = field(default_factory=time.monotonic)  # from a new path, so that polling does not count
+    paths: set[str] = field(default_factory=set)
     failure: Failure | None = None  # of a request that may go better later
     troubled: bool = False  # the site refused or failed one of its requests
     moved_to: str | None = None  # by a script
@@ -196,15 +197,16 @@ class Tab:
         give_up = time.monotonic() + self._limits.settle_seconds
         longest, last_growth = 0, time.monotonic()
         while True:
-            was_waiting, requests = bool(load.fetching or load.unfinished), load.requests
+            was_fetching, was_receiving, requests = bool(load.fetching), bool(load.unfinished), load.requests
             seen = await self._call("look()")
             now, load.shown = time.monotonic(), _Shown(seen["length"], seen["digest"])
             if load.shown.length > longest:
                 longest, last_growth = load.shown.length, now
-            is_busy = seen["busy"] or was_waiting or load.unfinished or load.requests != requests
+            is_answered = not was_fetching and load.requests == requests
+            is_busy = seen["busy"] or was_receiving or load.unfinished
             is_ready = not (is_busy or load.shown.is_thin or load.shown == before)
             is_overdue = now - max(last_growth, load.last_answer) > _PATIENCE_SECONDS
-            if load.moved_to or now > give_up or (not load.fetching and (is_ready or is_overdue)):
+            if load.moved_to or now > give_up or (is_answered and (is_ready or is_overdue)):
                 return
 
     def _rendered(self, shell: Response, html: str) -> Response | Failure:
@@ -255,6 +257,8 @@ class Tab:
             answer = self._fetcher.cached(request) or await self._fetch(load, request)
         finally:
             load.fetching -= 1
+        if (path := url.partition("?")[0]) not in load.paths:
+            load.paths.add(path)
             load.last_answer = time.monotonic()
         failure = status_failure(answer) if isinstance(answer, Response) else answer
         load.troubled |= bool(failure) and same_origin

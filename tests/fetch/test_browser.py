@@ -99,6 +99,13 @@ def test_a_page_that_shows_a_menu_first_is_waited_for(browser):
         assert "the article" in rendered(browser, site.url())
 
 
+def test_a_page_that_polls_for_ever_is_not_waited_for(browser):
+    script = "show('news'); (function poll() { fetch(`/poll?${Date.now()}`).then(() => setTimeout(poll, 500)) })()"
+    with Site({"/": shell(script)}, fallback=text("nothing new")) as site:
+        assert "news" in rendered(browser, site.url())
+    assert len(site.requests) < 12  # there is time for thirty before the limit
+
+
 def test_routes_share_their_shell_and_files_but_not_their_text(browser):
     script = """
         (onhashchange = async () => {

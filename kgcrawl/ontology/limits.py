@@ -1,6 +1,6 @@
 """How large and how deeply nested an ontology may be.
 
-Nesting is checked before parsing: some parsers recurse, and would take the whole process down.
+Both are checked before parsing. Some parsers recurse, and deep nesting would take the whole process down.
 """
 
 import re
@@ -17,6 +17,12 @@ MAX_TRIPLES = 2_000_000  # of one file
 MAX_NESTING = 100
 _CURE = "Extract the part that is your topic, for example with Protégé or `robot extract`."
 
+_SHORTEST_DECLARATION = 10  # characters
+_DECLARATION = re.compile(
+    r"""\[Term\]\nid:.* | <(?:owl:Class|skos:Concept)\ rdf:(?:about|ID)="[^"]*
+      | Declaration\(Class\([^)]* | <Declaration>\s*<Class\ [^>]* | \nClass:\ .*""",
+    re.VERBOSE,
+)
 _SKIPPED = r""" "(?:[^"\\]++|\\.)*+"? | <[^<>\s]*+> | \#[^\n]*+ | \\. """
 _SKIPPED_IN_TURTLE = r""" "{3}(?:[^"\\]++|\\.|"(?!""))*+(?:"{3})? | '{3}(?:[^'\\]++|\\.|'(?!''))*+(?:'{3})?
                         | '(?:[^'\\\n]++|\\.)*+'? | """
@@ -34,6 +40,12 @@ def too_large(what: str, limit: int, unit: str) -> OntologyError:
 
 def out_of_memory(source: str) -> OntologyError:
     return OntologyError(f"There is not enough memory for the ontology {source}. {_CURE}")
+
+
+def check_declarations(text: str) -> None:
+    """Refuse what plainly declares too many classes, where the parser would first hold all of it in memory."""
+    if len(text) > MAX_CONCEPTS * _SHORTEST_DECLARATION and len(set(_DECLARATION.findall(text))) > MAX_CONCEPTS:
+        raise too_large("it", MAX_CONCEPTS, "classes")
 
 
 def check_brackets(text: str, turtle: bool = False, manchester: bool = False) -> None:

@@ -18,7 +18,14 @@ from w3lib.encoding import html_body_declared_encoding, read_bom
 
 from kgcrawl.errors import OntologyError
 from kgcrawl.ontology import obo
-from kgcrawl.ontology.limits import MAX_CONCEPTS, MAX_TRIPLES, check_brackets, check_elements, too_large
+from kgcrawl.ontology.limits import (
+    MAX_CONCEPTS,
+    MAX_TRIPLES,
+    check_brackets,
+    check_declarations,
+    check_elements,
+    too_large,
+)
 from kgcrawl.ontology.obo_graphs import obo_graphs_triples
 from kgcrawl.ontology.triples import KG, OBO_IN_OWL, STANDARD_PREFIXES, Triple, clean_iri, is_in, new_graph
 
@@ -95,6 +102,7 @@ def decode(data: bytes) -> str:
 def parse(text: str, base: str, scope: str) -> Parsed:
     """Read `text`, whatever its syntax. `scope` keeps its blank nodes apart from those of other files."""
     syntax = _guess(text)
+    check_declarations(text)
     try:
         with _quiet_rdflib():
             if syntax is Syntax.OBO:

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgcrawl.errors import OntologyError
-from kgcrawl.ontology import files, syntaxes
+from kgcrawl.ontology import files, limits, syntaxes
 from kgcrawl.ontology.loading import load_ontology
 from kgcrawl.ontology.model import local_name
 from tests.ontology.conftest import HEADER
@@ -210,3 +210,17 @@ def test_a_file_past_a_limit_is_refused_before_it_is_read_to_its_end(load, monke
     text = HEADER + "".join(f":C{number} a owl:Class .\n" for number in range(1500)) + "broken"
     with pytest.raises(OntologyError, match=f"{cause}.*Extract the part"):
         load(gzip.compress(text.encode()), "large.ttl.gz")
+
+
+@pytest.mark.parametrize(
+    ("opening", "declaration"),
+    [
+        ("", "[Term]\nid: ZOO:{}\n"),
+        ("<rdf:RDF ", '<owl:Class rdf:about="#{}"/>'),
+        ("Ontology(", "Declaration(Class(:{}))"),
+    ],
+)
+def test_too_many_declarations_are_refused_before_any_parsing(load, monkeypatch, opening, declaration):
+    monkeypatch.setattr(limits, "MAX_CONCEPTS", 100)
+    with pytest.raises(OntologyError, match="more than 100 classes"):
+        load(opening + "".join(map(declaration.format, range(101))))

@@ -64,7 +64,11 @@ _RDF_FORMATS = {
     Syntax.N_QUADS: pyoxigraph.RdfFormat.N_QUADS,
     Syntax.JSON_LD: pyoxigraph.RdfFormat.JSON_LD,
 }
-_PREFIX_DECLARATIONS = {Syntax.FUNCTIONAL: "Prefix({}:=<{}>) ", Syntax.MANCHESTER: "Prefix: {}: <{}> "}
+_PREFIX_DECLARATIONS = {
+    Syntax.TURTLE: "@prefix {}: <{}> . ",
+    Syntax.FUNCTIONAL: "Prefix({}:=<{}>) ",
+    Syntax.MANCHESTER: "Prefix: {}: <{}> ",
+}
 _LEADING_COMMENTS = re.compile(r"(?:\s++|[#!].*+)*+")
 _OPENINGS = (
     (Syntax.XML, re.compile(r"<(?:[?!]|[\w.:-]+\s)")),
@@ -103,6 +107,7 @@ def parse(text: str, base: str, scope: str) -> Parsed:
     """Read `text`, whatever its syntax. `scope` keeps its blank nodes apart from those of other files."""
     syntax = _guess(text)
     check_declarations(text)
+    may_be_words = syntax is Syntax.TURTLE and not _TURTLE_SIGNS.search(text)
     try:
         with _quiet_rdflib():
             if syntax is Syntax.OBO:
@@ -118,17 +123,29 @@ def parse(text: str, base: str, scope: str) -> Parsed:
                 return _read_rdf(text, _RDF_FORMATS[syntax], base, scope)
             return _read_owl(text, _OWL_FORMATS[syntax], base, scope)
     except (SyntaxError, ValueError) as error:
-        if syntax is Syntax.TURTLE and not _TURTLE_SIGNS.search(text):
+        if may_be_words:
             raise PlainTextError("it is plain text, not an ontology.") from error
         raise OntologyError(_complaint(error, syntax, text)) from error
 
 
 def parse_xml(text: str) -> etree._Element:
-    """libxml2 expands the file's own entities, within bounds, and refuses external ones."""
+    """libxml2 expands the file's own entities, within bounds, and refuses external ones.
+
+    Of all that it finds wrong, one thing is let pass: a namespace that is no ASCII URI, as a Chinese one is not.
+    """
     parser = etree.XMLParser(
-        encoding="utf-8", resolve_entities="internal", no_network=True, huge_tree=True, remove_comments=True
+        encoding="utf-8",
+        resolve_entities="internal",
+        no_network=True,
+        huge_tree=True,
+        remove_comments=True,
+        recover=True,
     )
-    return etree.fromstring(text.lstrip().encode(), parser)
+    root = etree.fromstring(text.lstrip().encode(), parser)
+    for error in parser.error_log.filter_from_errors():
+        if error.type != etree.ErrorTypes.WAR_NS_URI:
+            raise SyntaxError(f"{error.message}, line {error.line}, column {error.column}")
+    return root
 
 
 def _guess(text: str) -> Syntax:
@@ -169,6 +186,9 @@ def _plain_xml(root: etree._Element, base: str) -> tuple[Syntax, str]:
 
 def _prepare_rdf_xml(root: etree._Element) -> None:
     """Protégé takes what the standard forbids: any text as an rdf:ID or rdf:nodeID, and the same rdf:ID twice."""
+    for name in ("about", "ID", "resource", "parseType"):  # old files have them without the prefix
+        for element in root.xpath(f"//*[@{name}]"):
+            element.set(f"{{{RDF}}}{name}", element.attrib.pop(name))
     for element in root.xpath("//*[@rdf:ID]", namespaces={"rdf": str(RDF)}):
         name = element.attrib.pop(f"{{{RDF}}}ID")
         if _is_node_element(element):  # on a property it would name the statement, which is of no use
@@ -221,7 +241,7 @@ def _prepare_owl_xml(root: etree._Element, base: str) -> None:
 
 
 def _with_standard_prefixes(text: str, syntax: Syntax) -> str:
-    """OWL lets a file use them undeclared. They go on the first line, to keep the line numbers."""
+    """Protégé lets a file use them undeclared. They go on the first line, to keep the line numbers."""
     declaration = _PREFIX_DECLARATIONS.get(syntax, "")
     return "".join(declaration.format(*prefix) for prefix in STANDARD_PREFIXES.items()) + text
 
@@ -319,5 +339,7 @@ def _complaint(error: Exception, syntax: Syntax, text: str) -> str:
         cause = f"unexpected text on line {position[1]}"
     elif reason := re.search(r'ValidityError\("(.*?)", (?:ByteSpan\((\d+)\.\.(\d+))?', cause):
         cause = reason[1] + (f" in {text.encode()[int(reason[2]) : int(reason[3])].decode()!r}" if reason[2] else "")
+    if syntax is Syntax.TURTLE:  # the standard prefixes have moved the first line's columns
+        cause = re.sub(r"(?<=line 1) (?:between columns \d+ and|column) \d+", "", cause)
     cause = "".join(filter(str.isprintable, cause[:200]))
     return f"it is not valid {syntax.value} ({cause}). Mend it, or save it again from Protégé as RDF/XML."

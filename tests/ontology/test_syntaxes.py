@@ -105,13 +105,13 @@ def test_rdf_xml_may_have_any_rdf_id_as_in_protege(load):
         "</Declaration></Ontology>",
         f"Prefix(艺术:=<{ZOO}>) Ontology(Declaration(Class(艺术:画)))",
         f"Prefix: 艺术: <{ZOO}>\nOntology: <urn:art>\nClass: 艺术:画\n",
-        f"@prefix 艺术: <{ZOO}> . <urn:graph> {{ 艺术:画 a <{OWL}Class> }}",
+        f"@prefix 艺术: <{ZOO}> . <urn:graph> {{ 艺术:画 a owl:Class }}",
+        f'{RDF_ROOT[:-1]} xmlns:艺="urn:美术#"><owl:Class about="{ZOO}画"><艺:派>x</艺:派></owl:Class></rdf:RDF>',
     ],
-    ids=["owl/xml", "functional", "manchester", "trig"],
+    ids=["owl/xml", "functional", "manchester", "trig", "rdf/xml"],
 )
 def test_a_prefix_may_be_chinese(load, text):
-    ontology = load(text)
-    assert (list(ontology.concepts), ontology.prefixes["艺术"]) == ([ZOO + "画"], ZOO)
+    assert list(load(text).concepts) == [ZOO + "画"]
 
 
 def test_quads_and_literals_that_belie_their_datatype_are_read_quietly(load, caplog):

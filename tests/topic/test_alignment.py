@@ -6,7 +6,6 @@ from kgcrawl.errors import OntologyError
 from kgcrawl.hownet.locating import find_hownet
 from kgcrawl.ontology.loading import load_ontology
 from kgcrawl.topic.building import build_topic
-from kgcrawl.topic.graph import concept_graph
 from kgcrawl.topic.model import Topic
 from tests.support.topics import NAMESPACE, write_lexicon, write_ontology
 
@@ -27,7 +26,7 @@ def test_the_rest_of_the_ontology_chooses_a_sense(hownet, word):
 
 
 def test_the_concept_graph_joins_concepts_senses_and_the_sememe_tree(hownet):
-    graph = concept_graph(build_topic(load_ontology("software"), hownet))
+    graph = build_topic(load_ontology("software"), hownet).graph.network
     path = networkx.shortest_path(graph, "urn:kgcrawl:software#Software", hownet.hypernyms["software|软件"])
     assert [graph.nodes[node]["kind"] for node in path] == ["concept", "sense", "sememe", "sememe"]
     below = graph.in_edges("urn:kgcrawl:software#SecuritySoftware", data="inferred")

@@ -53,6 +53,10 @@ def _show_verdict(verdict: "Verdict") -> None:
     show()
     show(f'"{page.title}" is {"relevant" if page.relevant else "not relevant"}.')
     show(f"Relevance {page.relevance:.2f}, threshold {verdict.threshold:g}. {verdict.method}")
+    if verdict.components:
+        show("Its log-odds come from")
+    for name, value in verdict.components:
+        show(f"  {value:+.2f}  {name}")
     show()
     show("Words that counted" if verdict.evidence else "None of the topic's words is on this page.")
     for evidence in verdict.evidence:
@@ -71,6 +75,8 @@ def _show_evidence(evidence: "Evidence") -> None:
     if evidence.sense:
         show(f"         sense: {evidence.sense}")
     route = _ROUTES[evidence.route].format(evidence.through)
+    if evidence.route == "sememe":
+        route += "".join(f" -> the sense {edge.end}" for edge in evidence.path if edge.relation == "sense")
     show(f"         path:  {route} -> {evidence.label}{' (excluded)' if evidence.strength < 0 else ascent}")
 
 

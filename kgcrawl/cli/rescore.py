@@ -1,13 +1,16 @@
 """`kgcrawl rescore`."""
 
-from dataclasses import replace
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kgcrawl.cli import options
 from kgcrawl.cli.output import show, tell
 from kgcrawl.cli.run import show_pages
+
+if TYPE_CHECKING:
+    from kgcrawl.crawl.marking import Marked
+    from kgcrawl.crawl.rescoring import Rescored
 
 _MOST_SHOWN = 20
 
@@ -47,15 +50,16 @@ def rescore(
 
     crawl = Crawl(folder)
     base = Scoring() if reset else crawl.scoring
-    if strategy not in (None, base.strategy):  # each strategy has its own scale
-        base = replace(base, page_threshold=None, link_threshold=None)
-    analysis = options.given(Settings(), context.params) if reanalyse or scheduler else None
-    result = crawl.rescore(
-        ontology, options.given(base, context.params), hownet=hownet, reanalyse=analysis, watcher=Watcher(tell)
-    )
+    scoring = options.given(Scoring, context.params).over(base)
+    analysis = options.given(Settings, context.params) if reanalyse or scheduler else None
+    result = crawl.rescore(ontology, scoring, hownet=hownet, reanalyse=analysis, watcher=Watcher(tell))
     if ontology is None:
         tell("Using the ontology as the crawl last read it. To apply your edits, name its file after the folder.")
     tell(f"Applied a change of {'; '.join(result.changes)}." if result.changes else "The criteria are as they were.")
+    show_changes(result)
+
+
+def show_changes(result: "Rescored | Marked") -> None:
     show(f"{result.relevant:,} relevant pages: {len(result.gained):,} gained, {len(result.lost):,} lost.")
     for heading, pages in (("Gained", result.gained), ("Lost", result.lost)):
         if pages:

@@ -13,6 +13,7 @@ from kgcrawl.ontology.model import Ontology
 from kgcrawl.ontology.scope import topic_concepts
 from kgcrawl.relevance.strategy import Criteria
 from kgcrawl.settings import Scoring
+from kgcrawl.store import history
 from kgcrawl.store.record import Record
 from kgcrawl.topic.building import build_topic, topic_digest
 from kgcrawl.topic.model import Topic
@@ -30,7 +31,7 @@ def read_ontology(source: str | Path, scoring: Scoring, tell: Tell) -> Ontology:
 def check(ontology: Ontology, scoring: Scoring, record: Record | None) -> None:
     """Refuse all that can be refused without HowNet, which may take a long download."""
     topic_concepts(ontology, scoring.focus)
-    classifier_bytes(scoring)
+    classifier_bytes(scoring, record)
     if record is None:
         return
     old = Topic.from_json(record.scoring().topic).ontology
@@ -54,14 +55,21 @@ def hownet_for_crawling(source: str | None, record: Record | None, tell: Tell) -
     return hownet
 
 
-def new_criteria(ontology: Ontology, hownet: HowNet | None, scoring: Scoring) -> Criteria:
+def new_criteria(ontology: Ontology, hownet: HowNet | None, scoring: Scoring, record: Record | None = None) -> Criteria:
     ontology = replace(ontology, seeds=tuple(map(without_login, ontology.seeds)))  # the topic goes into the record
-    return Criteria(build_topic(ontology, hownet, scoring.focus), scoring, hownet, classifier_bytes(scoring))
+    return Criteria(build_topic(ontology, hownet, scoring.focus), scoring, hownet, classifier_bytes(scoring, record))
 
 
-def classifier_bytes(scoring: Scoring) -> bytes | None:
+def classifier_bytes(scoring: Scoring, record: Record | None) -> bytes | None:
+    """The model's file, or the record's copy of it if the file is no longer there."""
     if scoring.classifier is None:
         return None
+    if (
+        record
+        and history.last_scoring(record).classifier == scoring.classifier
+        and not Path(scoring.classifier).is_file()
+    ):
+        return record.scoring().classifier
     from kgcrawl.classifier.model import read_classifier
 
     read_classifier(scoring.classifier)
@@ -69,21 +77,22 @@ def classifier_bytes(scoring: Scoring) -> bytes | None:
 
 
 def stored_criteria(record: Record, hownet_source: str | None = None) -> Criteria:
-    """The record has all that the default strategy needs. The published ones need HowNet as well."""
+    """The record has all that the default strategy needs. HowNet is added if the crawl's own data can be found."""
     stored = record.scoring()
-    scoring = Scoring.from_json(stored.settings)
-    topic, hownet = Topic.from_json(stored.topic), None
-    if scoring.strategy in ("sememe", "vsm"):
-        hownet = find_hownet(hownet_source)
-        if topic_digest(topic.ontology, hownet, topic.weights) != topic.digest:
-            cure = "give that with --hownet, or apply other data with `kgcrawl rescore`"
-            raise HowNetError(f"the strategy {scoring.strategy} needs this crawl's HowNet ({topic.hownet}); {cure}")
-    return Criteria(topic, scoring, hownet, stored.classifier)
+    topic = Topic.from_json(stored.topic)
+    try:
+        hownet = find_hownet(hownet_source or history.last_hownet(record)) if topic.hownet else None
+    except HowNetError:
+        if hownet_source:
+            raise
+        hownet = None
+    is_own = topic_digest(topic.ontology, hownet, topic.weights) == topic.digest
+    return Criteria(topic, Scoring.from_json(stored.settings), hownet if is_own else None, stored.classifier)
 
 
 def teaches_the_same(record: Record, new: Criteria) -> bool:
     """Whether what was learned still holds: no more than the page threshold is different."""
-    threshold = Scoring.from_json(record.scoring().settings).page_threshold
+    threshold = history.last_scoring(record).page_threshold
     return not changes(record, replace(new, scoring=replace(new.scoring, page_threshold=threshold)))
 
 

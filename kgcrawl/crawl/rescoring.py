@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,16 +11,16 @@ import numpy as np
 from kgcrawl.crawl import criteria as rules
 from kgcrawl.crawl.judging import judge_anew
 from kgcrawl.crawl.outcome import Outcome
-from kgcrawl.crawl.state import CrawlState, observation_of
+from kgcrawl.crawl.state import CrawlState
 from kgcrawl.errors import HowNetError, SettingsError
 from kgcrawl.fetch.addresses import AddressScope
 from kgcrawl.fetch.limits import Limits
 from kgcrawl.fetch.response import Failure, Response
 from kgcrawl.hownet.locating import find_hownet
 from kgcrawl.parse.document import PAGE_FIELDS, Document
-from kgcrawl.parse.workers import ParserPool, open_parser_pool
+from kgcrawl.parse.parser_pool import ParserPool, open_parser_pool
 from kgcrawl.relevance.strategy import Criteria
-from kgcrawl.settings import Scoring, Settings
+from kgcrawl.settings import Scoring, Settings, run_json
 from kgcrawl.store import history, pages
 from kgcrawl.store.record import Record, sole_writer
 from kgcrawl.store.rows import Page, StoredAnalysis
@@ -31,8 +31,10 @@ from kgcrawl.topic.model import Topic
 
 @dataclass(frozen=True)
 class Rescored:
-    changes: list[str]
-    relevant: int
+    """What a rescore did."""
+
+    changes: list[str]  # of the criteria, in words
+    relevant: int  # how many pages are kept now
     gained: list[Page]  # best first
     lost: list[Page]
 
@@ -55,48 +57,53 @@ def rescore(folder: Path, revision: Revision, tell: rules.Tell) -> Rescored:
         afresh = bool(revision.analysis) or not rules.teaches_the_same(record, criteria)
         writer, state = Writer(record), CrawlState(record, criteria, afresh)
         with record.transaction():
-            run = writer.begin_run("rescore", "{}", criteria.scoring.to_json())
+            run = writer.begin_run("rescore", run_json(None, revision.hownet), criteria.scoring.to_json())
             writer.set_scoring(criteria.scoring.to_json(), criteria.topic.to_json(), criteria.classifier)
             if revision.analysis:
                 _analyse_again(state, writer, revision.analysis)
             judge_anew(state, writer)
             writer.end_run(run, Outcome.DONE)
         after = relevant_urls(record)
-        return Rescored(changes, len(after), _best_first(record, after - before), _best_first(record, before - after))
+        return Rescored(changes, len(after), best_first(record, after - before), best_first(record, before - after))
+
+
+def best_first(record: Record, url_ids: set[int]) -> list[Page]:
+    found = (pages.page_at(record, url_id) for url_id in sorted(url_ids))
+    return sorted(filter(None, found), key=lambda page: -page.relevance)
 
 
 def _revised(record: Record, revision: Revision, tell: rules.Tell) -> Criteria:
-    stored = record.scoring()
-    topic, old = Topic.from_json(stored.topic), Scoring.from_json(stored.settings)
+    topic, old = Topic.from_json(record.scoring().topic), history.last_scoring(record)
     scoring = revision.scoring or old
     if revision.ontology is None and scoring.reasoning != old.reasoning:
         raise SettingsError("to change the reasoning, give the ontology again")
     ontology = rules.read_ontology(revision.ontology, scoring, tell) if revision.ontology else topic.ontology
-    hownet = find_hownet(revision.hownet)
-    kept_model = scoring.classifier == old.classifier and not Path(scoring.classifier or "").is_file()
-    model = stored.classifier if kept_model else rules.classifier_bytes(scoring)
-    if hownet is None and topic.hownet and revision.hownet != "none":
+    source = revision.hownet or history.last_hownet(record)
+    hownet = find_hownet(source)
+    if hownet is None and topic.hownet and source != "none":
         if ontology.digest != topic.ontology.digest or scoring.focus != old.focus:
             raise HowNetError(
                 f"this crawl used HowNet ({topic.hownet}); give --hownet PATH, or --hownet none to drop it"
             )
-        return Criteria(topic, scoring, None, model)
-    built = rules.new_criteria(ontology, hownet, replace(scoring, classifier=None, on_topic=()))
-    return replace(built, scoring=scoring, classifier=model)
+        return Criteria(topic, scoring, None, rules.classifier_bytes(scoring, record))
+    return rules.new_criteria(ontology, hownet, scoring, record)
 
 
 def _analyse_again(state: CrawlState, writer: Writer, settings: Settings) -> None:
     """A page gets new text and words. Its links are facts, and stay as they were."""
     with open_parser_pool(settings.workers, settings.scheduler, Limits()) as parsers:
-        for page, found in _analyses(state.record, parsers):
-            old = observation_of(history.analysed_visit(state.record, page))
-            own_sizes = np.array(found.sizes[:PAGE_FIELDS], "<u4")
-            own = state.vocabulary.encode(found.words)[: int(own_sizes.sum())]
-            word_ids = np.concatenate([own, old.word_ids[int(old.sizes[:PAGE_FIELDS].sum()) :]])
-            sizes = np.concatenate([own_sizes, old.sizes[PAGE_FIELDS:]])
-            stored = StoredAnalysis(word_ids.tobytes(), sizes.tobytes(), old.targets.tobytes())
+        for page, document in _analyses(state.record, parsers):
+            links = state.observation(page).only_links()
+            own_sizes = np.array(document.sizes[:PAGE_FIELDS], "<u4")
+            own = state.vocabulary.encode(document.words)[: int(own_sizes.sum())]
+            word_ids = np.concatenate([own, links.word_ids])
+            sizes = np.concatenate([own_sizes, links.sizes[PAGE_FIELDS:]])
+            stored = StoredAnalysis(word_ids.tobytes(), sizes.tobytes(), links.targets.tobytes(), document.blocks)
             writer.save_analysis(page, stored, history.anchors(state.record, page))
-            writer.update_page(page, found)
+            writer.update_page(page, document)
+            if document.junk and state.url_table.reasons[links.url_id] is None:
+                state.url_table.set_reason(links.url_id, document.junk)
+    state.save(writer)
 
 
 def _analyses(record: Record, parsers: ParserPool) -> Iterator[tuple[int, Document]]:
@@ -110,8 +117,3 @@ def _analyses(record: Record, parsers: ParserPool) -> Iterator[tuple[int, Docume
         page, future = pending.popleft()
         if isinstance(found := future.result(), Document):
             yield page, found
-
-
-def _best_first(record: Record, urls: set[int]) -> list[Page]:
-    found = (pages.page_at(record, url) for url in sorted(urls))
-    return sorted(filter(None, found), key=lambda page: -page.relevance)

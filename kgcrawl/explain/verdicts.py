@@ -1,119 +1,191 @@
-"""Account for a page's relevance."""
+"""Account for a page's relevance: the terms that counted, where they stand, and how each leads to the topic."""
 
 from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import Any
 
-from kgcrawl.explain.model import Ascent, Evidence, Parts, Verdict
-from kgcrawl.ontology.hierarchy import Hierarchy
+import numpy as np
+
+from kgcrawl.explain.model import Ascent, Edge, Evidence, Parts, Span, Verdict
+from kgcrawl.ontology.concept_graph import EQUIVALENT, SEMEME, SENSE, SUBCLASS, TYPE, ConceptGraph
+from kgcrawl.parse.document import SUMMARY, TEXT, TITLE
+from kgcrawl.relevance import wording
 from kgcrawl.relevance.page_words import PageWords
-from kgcrawl.relevance.sememe_method import SememePages
+from kgcrawl.relevance.profiles import term_strengths
 from kgcrawl.relevance.strategy import Strategy
 from kgcrawl.store.rows import Page
-from kgcrawl.text.words import extend, spans
+from kgcrawl.text.phrases import PhraseIndex
+from kgcrawl.text.vocabulary import acronym
+from kgcrawl.text.words import spans
 from kgcrawl.topic.model import Term
+from kgcrawl.topic.senses import DOUBTFUL
 
 _MOST_EVIDENCE = 12
 _MOST_SUPPORT = 10
-_AROUND = 40  # characters on each side of a quoted term
-_LONGEST_PHRASE = 12
+_AROUND, _AROUND_IN_EXCERPT = 40, 100  # characters on each side of a quoted term; half as many in Chinese
+_EXCERPT_TERMS, _EXCERPT_WITHIN = 3, 20_000  # an excerpt has one of the strongest terms, in so many characters
+_SAME_RELEVANCE = 0.005
+_FIELDS = {"title": TITLE, "summary": SUMMARY, "text": TEXT}
 
 
-class Verdicts:
-    def __init__(self, strategy: Strategy) -> None:
-        self._strategy, self._topic = strategy, strategy.criteria.topic
-        self._hierarchy = Hierarchy(self._topic.ontology)
-        inside = self._topic.weights
-        above = {iri: [p for p in self._hierarchy.parents(iri) if p in inside] for iri in inside}
-        # Equivalent concepts are each other's parents.
-        self._tops = {iri for iri, parents in above.items() if all(iri in above[parent] for parent in parents)}
+class VerdictExplainer:
+    """Explains the verdicts of one strategy. `is_final` says whether the record's pages were judged with hindsight."""
+
+    def __init__(self, strategy: Strategy, is_final: bool) -> None:
+        self._strategy, self._is_final = strategy, is_final
+        self._topic, self._matcher = strategy.criteria.topic, strategy.matcher
 
     def of(self, page: Page, reading: PageWords, text: str) -> Verdict:
-        """`text` is where quotations are looked for."""
-        terms = reading.score.terms[:_MOST_EVIDENCE].tolist()
-        words = [self._strategy.matcher.vocabulary.words[term] for term in terms]
-        quotations: dict[str, str] = {}
-        for word, start, end in occurrences(text, words):
-            quotations.setdefault(word, _quotation(text, start, end))
-        evidence = tuple(self._evidence(word, reading, n, quotations.get(word, "")) for n, word in enumerate(words))
-        method, title, support = self._method(page, reading)
-        return Verdict(page, self._strategy.page_threshold, method, evidence, title, support)
-
-    def _evidence(self, word: str, reading: PageWords, place: int, quotation: str) -> Evidence:
-        term, concepts = self._strategy.matcher.terms[int(reading.score.terms[place])], self._topic.ontology.concepts
-        concept = term.concepts[0]
-        steps = self._hierarchy.path_up(concept, self._tops)
-        return Evidence(
-            term=word,
-            count=int(reading.score.counts[place]),
-            strength=round(float(reading.score.strengths[place]), 3),
-            quotation=quotation,
-            route=term.route,
-            through=term.through,
-            sense=term.definition or self._sense_of(word, term),
-            concept=concept,
-            label=concepts[concept].label,
-            ascent=tuple(Ascent(step.parent, concepts[step.parent].label, step.inferred) for step in steps),
+        counted = self.counted(reading)[:_MOST_EVIDENCE]
+        terms = {term for term, _, _ in counted}
+        in_text = tuple(self._spans(_without_boilerplate(text, reading), terms))
+        heading = f"{page.title}\n{page.description}"
+        in_heading = list(self._spans(heading, terms))
+        quotations = {span.term: _quotation(heading, span, _AROUND) for span in in_heading}
+        quotations |= {span.term: _quotation(text, span, _AROUND) for span in reversed(in_text)}
+        row = self._strategy.table.row_of(page.id)
+        account = self._strategy.pages.account(row, reading)
+        return Verdict(
+            page=page,
+            threshold=self._strategy.page_threshold,
+            method=" ".join([account.method, *self._remarks(page, row)]),
+            components=tuple((name, round(value, 2)) for name, value in account.components),
+            evidence=tuple(self._evidence(*found, reading, quotations) for found in counted),
+            support_title=account.support_title,
+            support=_largest(account.support),
+            spans=in_text,
+            title_spans=tuple(span for span in in_heading if span.end <= len(page.title)),
         )
+
+    def counted(self, reading: PageWords) -> list[tuple[int, int, float]]:
+        """Each term that counted, with its count and its strength; the strongest first."""
+        terms, counts, strengths, _ = term_strengths(reading, self._matcher)
+        strengths = strengths * self._strategy.pages.term_weights(terms)
+        found = zip(terms.tolist(), counts.tolist(), strengths.tolist(), strict=True)
+        return sorted((term for term in found if term[2]), key=lambda term: -abs(term[2]))
+
+    def excerpt(self, reading: PageWords, text: str) -> str:
+        """A quotation by which to judge the page: around one of its strongest terms, or else its first words."""
+        text = _without_boilerplate(text, reading)[:_EXCERPT_WITHIN].strip()
+        terms = {term for term, _, _ in self.counted(reading)[:_EXCERPT_TERMS]}
+        start = Span("", 0, min(len(text), _AROUND_IN_EXCERPT))
+        return _quotation(text, next(self._spans(text, terms), start), _AROUND_IN_EXCERPT) if text else ""
+
+    def _remarks(self, page: Page, row: int) -> Iterator[str]:
+        table = self._strategy.table
+        relevance = float(table.scores[row])
+        if table.is_junk[row]:
+            yield wording.JUNK
+        elif page.mark is not None:
+            yield (wording.MARKED_RELEVANT if page.mark else wording.MARKED_IRRELEVANT).format(
+                relevance=f"{relevance:.2f}"
+            )
+        elif not self._is_final:
+            yield wording.PROVISIONAL
+        elif abs(relevance - page.relevance) > _SAME_RELEVANCE:
+            yield wording.OUTDATED.format(relevance=f"{relevance:.2f}")
+
+    def _spans(self, text: str, terms: Collection[int]) -> Iterator[Span]:
+        """Where the matcher finds these terms in a text. No phrase runs on from one line to the next."""
+        vocabulary, found = self._matcher.vocabulary, list(spans(text))
+        word_ids = np.array([vocabulary[acronym(text[start:end]) or word] for word, start, end in found], np.intp)
+        line_ends = [place for place in range(1, len(found)) if "\n" in text[found[place - 1].end : found[place].start]]
+        merged, phrase_ends = self._matcher.merge(word_ids, np.array([*line_ends, len(found)]))
+        for place in np.isin(merged, list(terms)).nonzero()[0].tolist():
+            last = found[phrase_ends.get(place, place + 1) - 1]
+            yield Span(vocabulary.words[merged[place]], found[place].start, last.end)
+
+    def _evidence(self, word: int, count: int, strength: float, reading: PageWords, quoted: dict[str, str]) -> Evidence:
+        term, spelling = self._matcher.terms[word], self._matcher.vocabulary.words[word]
+        concept, through, entrance = self._entrance(term)
+        steps, label = self._graph.path_up(concept, self._tops), self._topic.ontology.label
+        ways_up = (SUBCLASS if self._graph.network.has_edge(*step[:2], SUBCLASS) else EQUIVALENT for step in steps)
+        places = ((name, int((reading.field(field) == word).sum())) for name, field in _FIELDS.items())
+        return Evidence(
+            term=spelling,
+            count=count,
+            strength=round(strength, 3),
+            quotation=quoted.get(spelling, ""),
+            route=term.route,
+            through=through,
+            sense=term.definition or self._sense_of(spelling, term),
+            concept=concept,
+            label=label(concept),
+            ascent=tuple(Ascent(step.parent, label(step.parent), step.inferred) for step in steps),
+            path=(*entrance, *(Edge(step.child, way, step.parent) for step, way in zip(steps, ways_up, strict=True))),
+            places=tuple(place for place in places if place[1]),
+        )
+
+    def _entrance(self, term: Term) -> tuple[str, str, list[Edge]]:
+        """The concept at which a term enters the hierarchy, the name or sememe through which, and the edges to it.
+
+        An added word is credited to the concept above most of those that have its sense. The graph leads there only
+        through one of them.
+        """
+        owner = term.concepts[0]
+        if term.route not in ("definition", "sememe"):
+            individuals = self._topic.ontology.individuals
+            named = (
+                iri for iri in self._graph.instances(owner) if term.through in (n.text for n in individuals[iri].names)
+            )
+            return owner, term.through, [Edge(iri, TYPE, owner) for iri in named][:1]
+        by_sememe = term.route == "sememe"
+        definitions = [start for start, _ in self._edges_into(term.through, SEMEME)] if by_sememe else [term.definition]
+        holders = [(iri, edge["sense"]) for node in definitions for iri, edge in self._edges_into(node, SENSE)]
+        below = set(self._graph.subtrees([owner]))
+        concept, sense = max(
+            holders,
+            key=lambda held: (held[0] in self._topic.weights, held[0] in below, held[1].whole, held[1].confidence),
+        )
+        to_sense = Edge(concept, SENSE, sense.definition)
+        if by_sememe:
+            return concept, term.through, [Edge(sense.definition, SEMEME, term.through), to_sense]
+        return concept, sense.name, [to_sense]
+
+    def _edges_into(self, node: str, relation: str) -> list[tuple[str, dict[str, Any]]]:
+        edges = self._graph.network.in_edges([node], data=True)
+        return [(start, edge) for start, _, edge in edges if edge["relation"] == relation]
 
     def _sense_of(self, word: str, term: Term) -> str:
-        senses = self._topic.senses.get(term.concepts[0], ())
-        return next((s.definition for s in senses if s.word == word or (s.whole and s.name == term.through)), "")
+        senses = (edge["sense"] for _, _, edge in self._graph.edges(SENSE, term.concepts[0]))
+        own = (sense for sense in senses if sense.word == word or (sense.whole and sense.name == term.through))
+        return next((sense.definition for sense in own if sense.confidence >= DOUBTFUL), "")
 
-    def _method(self, page: Page, reading: PageWords) -> tuple[str, str, Parts]:
-        strategy = self._strategy
-        if strategy.classes and page.label:
-            features = strategy.classes.classifier.evidence(
-                strategy.classes.example(reading), page.label, _MOST_SUPPORT
-            )
-            method = (
-                f"The classifier says {page.label}, with probability {page.probability:.2f}. The relevance is the"
-                f" probability of the classes on topic: {', '.join(strategy.classes.on_topic)}."
-            )
-            return method, f"What speaks for {page.label}", tuple(features)
-        if isinstance(strategy.pages, SememePages):
-            similarities = strategy.pages.similarities(reading)
-            method = (
-                f"The mean, over the page's {len(similarities)} sememes, of the best similarity to one of the topic."
-            )
-            return method, "Sememes nearest to the topic", _largest(similarities.items())
-        if strategy.pages is not strategy.model:
-            return "The cosine between the page's keywords and the ontology's names.", "", ()
-        return self._learned(reading)
+    @property
+    def _graph(self) -> ConceptGraph:
+        return self._topic.graph
 
-    def _learned(self, reading: PageWords) -> tuple[str, str, Parts]:
-        model, matcher = self._strategy.model, self._strategy.matcher
-        score, shares = model.score(reading), reading.score.shares
-        method = f"The topic's terms give {score.by_ontology:.2f} times what a relevant page needs."
-        if not score.trust:
-            return f"{method} The relevance is x²/(1+x²) of that.", "", ()
-        method += (
-            f" Its likeness to the crawl's clearest pages gives {score.by_learning:.2f}, and counts for"
-            f" {score.trust:.0%}. Together that is {score.combined:.2f}, and the relevance is x²/(1+x²) of that."
-        )
-        affinities = shares * model.affinities_without(reading)
-        parts = affinities / max(float(affinities[affinities > 0].sum()), 1e-9)
-        named = zip(reading.words.tolist(), parts.tolist(), strict=True)
-        learned = [(matcher.vocabulary.words[word], part) for word, part in named if word not in matcher.terms]
-        return method, "Words learned from the crawl, with their share of that likeness", _largest(learned)
+    @cached_property
+    def _tops(self) -> set[str]:
+        inside = self._topic.weights
+        above = {iri: [parent for parent in self._graph.parents(iri) if parent in inside] for iri in inside}
+        # Equivalent concepts are each other's parents.
+        return {iri for iri, parents in above.items() if all(iri in above[parent] for parent in parents)}
 
 
-def occurrences(text: str, terms: Collection[str]) -> Iterator[tuple[str, int, int]]:
-    """Where normalised terms stand in a text, the longest first and none overlapping."""
-    wanted, found, place = set(terms), list(spans(text)), 0
-    beginnings = {term[:size] for term in wanted for size in range(1, len(term) + 1)}
+def occurrences(text: str, terms: Collection[str]) -> Iterator[Span]:
+    found, index, place = list(spans(text)), PhraseIndex(terms), 0
+    words = [span.word for span in found]
     while place < len(found):
-        term, match = "", None
-        for last in range(place, min(place + _LONGEST_PHRASE, len(found))):
-            term = extend(term, found[last].word) if term else found[last].word
-            if term not in beginnings:
-                break
-            match = (term, last) if term in wanted else match
+        match = index.longest(words, place)
         if match:
-            yield match[0], found[place].start, found[match[1]].end
-        place = match[1] + 1 if match else place + 1
+            yield Span(match[0], found[place].start, found[match[1] - 1].end)
+        place = match[1] if match else place + 1
 
 
-def _quotation(text: str, start: int, end: int) -> str:
-    around = _AROUND if text[start].isascii() else _AROUND // 2
+def _without_boilerplate(text: str, reading: PageWords) -> str:
+    """With line breaks in its place, so that offsets hold."""
+    pieces: list[str] = []
+    done = 0
+    for start, end in np.frombuffer(reading.repeated.characters, "<u4").reshape(-1, 2).tolist():
+        pieces += text[done:start], "\n" * (end - start)
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _quotation(text: str, span: Span, around: int) -> str:
+    _, start, end = span
+    around = around if text[start].isascii() else around // 2
     before, after = text[max(0, start - around) : start], text[end : end + around]
     opening = before.rpartition("\n")[2] if "\n" in before or start <= around else "…" + before
     closing = after.partition("\n")[0] if "\n" in after or len(after) < around else after + "…"

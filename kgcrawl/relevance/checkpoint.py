@@ -6,7 +6,10 @@ from kgcrawl.arrays import Array
 
 
 class Checkpointable:
-    """`checkpointed` names the attributes that hold learned state: arrays, numbers, or parts that remember too."""
+    """An object whose learned state can be saved as plain arrays.
+
+    `checkpointed` names the attributes that hold it: arrays, numbers, or other checkpointable objects.
+    """
 
     checkpointed: tuple[str, ...] = ()
 

@@ -1,38 +1,76 @@
-"""Judge pages by a model that was trained on examples."""
+"""Judge pages by a classifier that was trained on examples."""
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from kgcrawl.arrays import Array, with_room
 from kgcrawl.classifier.example import Example, example_from
 from kgcrawl.classifier.model import Classifier
 from kgcrawl.errors import ClassifierError
 from kgcrawl.ontology.model import local_name
 from kgcrawl.relevance.page_words import PageWords
+from kgcrawl.relevance.scorers import Account, FormulaScorer
+from kgcrawl.relevance.wording import CLASSIFIED, SPEAKS_FOR
 from kgcrawl.text.vocabulary import Vocabulary
-from kgcrawl.text.words import BREAK, words
+from kgcrawl.text.words import BREAK, base_form, words
 from kgcrawl.topic.model import Topic
 
+_MOST_FEATURES = 10  # in an account
 
-class ClassifiedPages:
-    """A page's relevance is the probability that its class is on topic."""
+
+class _OnTopicProbability:
+    """The formula: the probability that a page's class is one of those on topic."""
 
     threshold = 0.5
 
-    def __init__(self, classifier: Classifier, topic: Topic, named: Sequence[str], vocabulary: Vocabulary) -> None:
-        self.classifier, self._vocabulary = classifier, vocabulary
-        self.on_topic = _classes_on_topic(classifier.classes, topic, named)
-        self._columns = [classifier.classes.index(label) for label in self.on_topic]
+    def __init__(self, classifier: Classifier, on_topic: list[str], vocabulary: Vocabulary) -> None:
+        self._classifier, self._on_topic, self._vocabulary = classifier, on_topic, vocabulary
+        self._columns = [classifier.classes.index(label) for label in on_topic]
 
-    def classify(self, page: PageWords) -> tuple[float, str, float]:
+    def relevance(self, page: PageWords) -> float:
+        return self.classify(page)[0]
+
+    def classify(self, page: PageWords) -> tuple[float, int, float]:
         """The relevance, the likeliest class, and its probability."""
-        probabilities = self.classifier.probabilities(self.example(page))
+        probabilities = self._classifier.probabilities(self._example(page))
         best = int(probabilities.argmax())
-        relevance = min(1.0, float(probabilities[self._columns].sum()))
-        return relevance, self.classifier.classes[best], round(float(probabilities[best]), 4)
+        return min(1.0, float(probabilities[self._columns].sum())), best, round(float(probabilities[best]), 4)
 
-    def example(self, page: PageWords) -> Example:
+    def account(self, page: PageWords) -> Account:
+        _, best, probability = self.classify(page)
+        label = self._classifier.classes[best]
+        method = CLASSIFIED.format(label=label, probability=f"{probability:.2f}", classes=", ".join(self._on_topic))
+        features = self._classifier.evidence(self._example(page), label, _MOST_FEATURES)
+        return Account(method, SPEAKS_FOR.format(label=label), tuple(features))
+
+    def _example(self, page: PageWords) -> Example:
+        """The page as training read its examples: whole, and with acronyms in their base form."""
         seen = page.seen
-        page_words = list(map(self._vocabulary.words.__getitem__, seen.word_ids.tolist()))
+        spellings = map(self._vocabulary.words.__getitem__, seen.word_ids.tolist())
+        page_words = [base_form(word) if word.isupper() else word for word in spellings]
         return example_from(seen.url, page_words, seen.sizes.tolist())
+
+
+class ClassifiedPages(FormulaScorer):
+    """The page scorer of --classifier. It also gives each page its likeliest class."""
+
+    checkpointed = (*FormulaScorer.checkpointed, "labels", "probabilities")
+
+    def __init__(self, classifier: Classifier, topic: Topic, named: Sequence[str], vocabulary: Vocabulary) -> None:
+        self._classes = classifier.classes
+        self._probability = _OnTopicProbability(classifier, _classes_on_topic(self._classes, topic, named), vocabulary)
+        super().__init__(self._probability)
+        self.labels: Array = np.zeros(0, np.int32)
+        self.probabilities: Array = np.zeros(0)
+
+    def add(self, row: int, page: PageWords) -> float:
+        self.labels, self.probabilities = with_room(self.labels, row + 1), with_room(self.probabilities, row + 1)
+        relevance, self.labels[row], self.probabilities[row] = self._probability.classify(page)
+        return self._keep(row, relevance)
+
+    def label(self, row: int) -> tuple[str | None, float | None]:
+        return self._classes[self.labels[row]], float(self.probabilities[row])
 
 
 def _classes_on_topic(classes: tuple[str, ...], topic: Topic, named: Sequence[str]) -> list[str]:

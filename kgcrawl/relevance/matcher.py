@@ -1,18 +1,23 @@
 """Find a topic's terms among numbered words."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from kgcrawl.arrays import Array, with_room
 from kgcrawl.text.idf import MAX_IDF, idf, idfs, usual_share
+from kgcrawl.text.phrases import LONGEST_PHRASE, PhraseIndex
 from kgcrawl.text.vocabulary import Vocabulary
-from kgcrawl.text.words import extend, is_chinese
+from kgcrawl.text.words import base_form, is_chinese
 from kgcrawl.topic.model import Term
 
-_COMPOUND = 0.7  # of a Chinese term's weight, for a longer word that contains it
-_LONGEST = 16  # words of a phrase
-_LABEL_IDF = 3.0  # the least that a label counts as having
+_COMPOUND_WEIGHT = 0.7  # of a Chinese term's weight, for a longer word that contains it
+_LEAST_STEM_WEIGHT = 0.2  # of an added word whose compounds count
+_LEAST_LABEL_IDF = 3.0
+_IDF_PER_EXTRA_WORD = 1.5  # a phrase is rarer than its rarest word
+_UNKNOWN_WORD_IDF = 7.0  # above this, the lemma table may lack a word's plural
+_BY_WORD = ("idf", "value", "certainty", "named", "_folded", "_is_acronym", "_can_begin", "_can_follow")
 
 
 class Matcher:
@@ -20,135 +25,148 @@ class Matcher:
 
     def __init__(self, terms: dict[str, Term], vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.idf: Array = np.zeros(0, np.float32)
-        self.usual_share: Array = np.zeros(0, np.float32)  # of the weight of a page of general text
-        self.value: Array = np.zeros(0, np.float32)  # a term's weight, less the doubt about its sense
-        self.sure: Array = np.zeros(0, np.float32)  # what it is worth when nothing around it is on topic
-        self.named: Array = np.zeros(0, np.float32)  # the same, for the ontology's own words alone
-        self.terms: dict[int, Term] = {}
-        self.size = 0
-        self._table = terms
-        self._chinese_labels = {t for t, e in terms.items() if e.route == "label" and len(t) > 1 and is_chinese(t)}
-        self._stems = self._chinese_labels | {t for t, e in terms.items() if _is_stem(t, e)}
-        self._phrases = {term for term, entry in terms.items() if self._is_phrase(term, entry)}
-        self._beginnings, self._sequels = _pieces(self._phrases)
-        self._begins: Array = np.zeros(0, bool)
-        self._follows: Array = np.zeros(0, bool)
+        self.terms: dict[int, Term] = {}  # of the words seen so far
+        self.size = 0  # how many words have been looked up
+        self.idf: Array = np.zeros(0, np.float32)  # in general text; 0 for a word with no content
+        self.value: Array = np.zeros(0, np.float32)  # a term's weight times its certainty
+        self.certainty: Array = np.zeros(0, np.float32)  # that a term has the topic's sense, wherever it stands
+        self.named: Array = np.zeros(0, np.float32)  # the weight, for the ontology's own words alone
+        self._folded: Array = np.zeros(0, np.intp)  # the word that an acronym or an unknown plural stands for
+        self._is_acronym: Array = np.zeros(0, bool)  # whether the topic has it in capitals
+        self._can_begin: Array = np.zeros(0, bool)
+        self._can_follow: Array = np.zeros(0, bool)
+        self.table = terms  # all of the topic's, by spelling
+        chinese_labels = {term for term, entry in terms.items() if entry.route == "label" and _is_chinese_word(term)}
+        self._stems = chinese_labels | {term for term, entry in terms.items() if _is_added_stem(term, entry)}
+        self._phrases = PhraseIndex(filter(self._is_phrase, terms), open_ended=chinese_labels)
+        self._term_words = {word for term in terms for word in term.split()}
 
     def merge_phrases(self, word_ids: Array, ends: Array) -> Array:
-        """Replace each longest phrase by its number and then BREAKs. None is found across the end of a field."""
+        """The words as the topic reads them, with each phrase as its own number followed by BREAKs.
+
+        `ends` are those of the fields: no phrase is found across one.
+        """
+        return self.merge(word_ids, ends)[0]
+
+    def merge(self, word_ids: Array, ends: Array) -> tuple[Array, dict[int, int]]:
+        """The same as `merge_phrases`, and where the phrase that starts at each place ends."""
+        folded = self.fold(word_ids)
+        merged = np.where(self._is_acronym[word_ids], word_ids, folded)
+        phrase_ends = {}
+        for phrase, start, end in self._phrases_in(folded, ends):
+            merged[start:end] = 0
+            merged[start] = self.vocabulary[phrase]
+            phrase_ends[start] = end
         self.catch_up()
-        merged = word_ids.astype(np.intp)
-        likely = self._begins[merged[:-1]] & self._follows[merged[1:]]
-        starts, done = likely.nonzero()[0], 0
-        for start, limit in zip(starts.tolist(), ends[ends.searchsorted(starts, "right")].tolist(), strict=True):
-            if start >= done and (found := self._longest(word_ids[start:limit][:_LONGEST].tolist())):
-                phrase, done = found[0], start + found[1]
-                merged[start:done] = 0
-                merged[start] = self.vocabulary[phrase]
+        return merged, phrase_ends
+
+    def fold(self, word_ids: Array) -> Array:
         self.catch_up()
-        return merged
+        folded: Array = self._folded[word_ids]
+        return folded
 
     def catch_up(self) -> None:
         """Look up the words that the vocabulary has gained."""
-        if self.size == len(self.vocabulary):
-            return
-        new, rows = self.vocabulary.words[self.size :], slice(self.size, len(self.vocabulary))
-        if rows.stop > len(self.idf):
-            for name in ("idf", "usual_share", "value", "sure", "named", "_begins", "_follows"):
-                setattr(self, name, with_room(getattr(self, name), rows.stop))
-        self.idf[rows] = idfs(new)
-        self._begins[rows] = list(map(self._beginnings.__contains__, new))
-        self._follows[rows] = [
-            word in self._sequels or (word[:2] in self._sequels and not word.isascii()) for word in new
-        ]
-        for number, word in enumerate(new, self.size):
-            if term := self._table.get(word) or (self._compound(word) if self._stems and not word.isascii() else None):
-                self.terms[number] = term
-                self.value[number] = term.weight * term.certainty
-                self.sure[number] = term.weight * term.certainty**6
-                self.named[number] = term.weight * (term.route not in ("definition", "sememe"))
-                self.idf[number] = _term_idf(word, term)
-        self.usual_share[rows] = usual_share(self.idf[rows])
-        self.size = rows.stop
+        while self.size < len(self.vocabulary):  # folding a word may add another
+            self._look_up(self.vocabulary.words[self.size :])
 
     def is_label(self, word: int) -> bool:
         term = self.terms.get(word)
         return term is not None and term.route == "label" and term.weight > 0
 
     @cached_property
+    def label_count(self) -> int:
+        return sum(entry.route == "label" and entry.weight > 0 for entry in self.table.values())
+
+    @cached_property
     def chance_share(self) -> float:
         """The share of general text that is the topic's terms. A large ontology has many everyday words."""
         by_language = [0.0, 0.0]
-        for term, entry in self._table.items():
-            if entry.weight > 0 and (value := idf(term)) < MAX_IDF:
+        words = [term for term in self.table if " " not in term and not term.isupper()]  # the others are all rare
+        for term, value in zip(words, idfs(words), strict=True):
+            if value < MAX_IDF and (entry := self.table[term]).weight > 0:
                 by_language[is_chinese(term)] += usual_share(value) * entry.weight * entry.certainty
         return max(by_language)
 
-    def _longest(self, word_ids: list[int]) -> tuple[str, int] | None:
-        words, found = self.vocabulary.words, None
-        term = words[word_ids[0]]
-        for place in range(1, len(word_ids)):
-            known, term = len(term), extend(term, words[word_ids[place]])
-            if term in self._phrases:
-                found = term, place + 1
-            elif term not in self._beginnings:
-                if term.isascii():
-                    break
-                # A label may end inside a word, as 新能源汽车 does in 新能源 汽车销量
-                inside = (term[:size] for size in range(len(term) - 1, known + 1, -1))
-                return next(((label, place + 1) for label in inside if label in self._chinese_labels), found)
-        return found
+    def _look_up(self, words: list[str]) -> None:
+        rows = slice(self.size, self.size + len(words))
+        if rows.stop > len(self.idf):
+            for name in _BY_WORD:
+                setattr(self, name, with_room(getattr(self, name), rows.stop))
+        self.idf[rows] = idfs(words)
+        self._folded[rows] = np.arange(rows.start, rows.stop)
+        self._can_begin[rows] = list(map(self._phrases.can_begin, words))
+        self._can_follow[rows] = list(map(self._phrases.can_follow, words))
+        for number, word in enumerate(words, self.size):
+            term = self.table.get(word)
+            if not word.isascii():
+                term = term or self._compound(word)
+            elif word.isupper():
+                self._folded[number] = self.vocabulary[base_form(word)]
+                self._is_acronym[number] = term is not None
+            elif term is None and self._is_unknown_plural(word):
+                self._folded[number] = self.vocabulary[word[:-1]]
+            if term:
+                self._add_term(number, word, term)
+        self.size = rows.stop
 
-    def _is_phrase(self, term: str, entry: Term) -> bool:
+    def _add_term(self, number: int, word: str, term: Term) -> None:
+        self.terms[number] = term
+        self.value[number] = term.weight * term.certainty
+        self.certainty[number] = term.certainty
+        self.named[number] = term.weight * (term.route not in ("definition", "sememe"))
+        self.idf[number] = _term_idf(word, term)
+
+    def _is_unknown_plural(self, word: str) -> bool:
+        """The lemma table has "threads", but not "coroutines"."""
+        singular = word.removesuffix("s")
+        return singular in self._term_words and word not in self._term_words and idf(singular) > _UNKNOWN_WORD_IDF
+
+    def _phrases_in(self, word_ids: Array, ends: Array) -> Iterator[tuple[str, int, int]]:
+        """The longest phrase at each place, none overlapping, with its start and end."""
+        starts = (self._can_begin[word_ids[:-1]] & self._can_follow[word_ids[1:]]).nonzero()[0]
+        limits = np.minimum(ends[ends.searchsorted(starts, "right")], starts + LONGEST_PHRASE)
+        spelling, done = self.vocabulary.words.__getitem__, 0
+        for start, limit in zip(starts.tolist(), limits.tolist(), strict=True):
+            found = start >= done and self._phrases.longest(list(map(spelling, word_ids[start:limit].tolist())))
+            if found and found[1] > 1:
+                done = start + found[1]
+                yield found[0], start, done
+
+    def _is_phrase(self, term: str) -> bool:
         """An added phrase must not hide a stronger word, nor be pieced together from unrelated Chinese words."""
+        entry = self.table[term]
         if entry.route == "label":
             return " " in term or not term.isascii()
         if is_chinese(term):
             return len(term) > 2
         parts = term.split()
-        return len(parts) > 1 and all(self._table[p].weight <= entry.weight for p in parts if p in self._table)
+        return len(parts) > 1 and all(self.table[p].weight <= entry.weight for p in parts if p in self.table)
 
     def _compound(self, word: str) -> Term | None:
         """汽车厂 is about 汽车. Two characters count only at an end, since they may straddle two inner words."""
-        if len(word) < 3:
+        if len(word) < 3 or not self._stems:
             return None
         for size in range(len(word) - 1, 1, -1):
             for start in range(len(word) - size + 1) if size > 2 else (0, len(word) - 2):
                 if word[start : start + size] in self._stems:
-                    stem = self._table[word[start : start + size]]
-                    weight = stem.weight * _COMPOUND * stem.certainty**2  # 流感病毒 has another sense of 病毒
+                    stem = self.table[word[start : start + size]]
+                    weight = stem.weight * _COMPOUND_WEIGHT * stem.certainty**2  # 流感病毒 has another sense of 病毒
                     return stem._replace(weight=weight, route="compound" if stem.route == "label" else stem.route)
         return None
 
 
-def _is_stem(term: str, entry: Term) -> bool:
+def _is_chinese_word(term: str) -> bool:
+    return len(term) > 1 and is_chinese(term)
+
+
+def _is_added_stem(term: str, entry: Term) -> bool:
     """Whether an added word is near enough to a label for the words that contain it to count."""
-    return (
-        entry.route == "definition"
-        and entry.weight > 0.2
-        and entry.certainty == 1
-        and len(term) > 1
-        and is_chinese(term)
-    )
-
-
-def _pieces(phrases: set[str]) -> tuple[set[str], set[str]]:
-    """Every way in which a phrase can begin, and every word that can come second or later."""
-    beginnings: set[str] = set()
-    sequels: set[str] = set()
-    for phrase in phrases:
-        if phrase.isascii():
-            parts = phrase.split()
-            beginnings.update(" ".join(parts[:size]) for size in range(1, len(parts)))
-            sequels.add(parts[1])
-        else:
-            beginnings.update(phrase[:size] for size in range(1, len(phrase)))
-            sequels.update(phrase[a:b] for a in range(1, len(phrase)) for b in range(a + 1, len(phrase) + 1))
-    return beginnings, sequels
+    is_synonym = entry.route == "definition" and entry.certainty == 1
+    return is_synonym and entry.weight > _LEAST_STEM_WEIGHT and _is_chinese_word(term)
 
 
 def _term_idf(word: str, term: Term) -> float:
     parts = word.split()
-    value = min(MAX_IDF, max(map(idf, parts)) + 1.5 * (len(parts) - 1))
-    return max(value, _LABEL_IDF) if term.route == "label" else value
+    value = min(MAX_IDF, max(map(idf, parts)) + _IDF_PER_EXTRA_WORD * (len(parts) - 1))
+    return max(value, _LEAST_LABEL_IDF) if term.route == "label" else value

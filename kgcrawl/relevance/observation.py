@@ -1,6 +1,6 @@
 """One visit to a URL, in the form that page and link scorers learn from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -40,3 +40,12 @@ class Observation:
     def is_page(self) -> bool:
         """Whether it is stored as a page, and so has a judgement."""
         return self.kind in (VisitKind.PAGE, VisitKind.COPY, VisitKind.JUNK)
+
+    def without_links(self) -> "Observation":
+        sizes = self.sizes[:PAGE_FIELDS]
+        return replace(self, word_ids=self.word_ids[: int(sizes.sum())], sizes=sizes, targets=_no_numbers())
+
+    def only_links(self) -> "Observation":
+        word_ids, sizes = self.word_ids[int(self.sizes[:PAGE_FIELDS].sum()) :], self.sizes.copy()
+        sizes[:PAGE_FIELDS] = 0
+        return replace(self, word_ids=word_ids, sizes=sizes, blocks=_no_numbers())

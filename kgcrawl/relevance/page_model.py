@@ -1,139 +1,200 @@
-"""The default page score: the ontology's score, corrected by self-training.
+"""The default page score: the chance that a page is about the topic.
 
-Only the ontology's own score decides which pages teach the model, so what is learned cannot lead it away from the
-topic. A page is never judged by what it taught itself.
+The topic's terms give a first estimate. Two rounds of self-training then let the crawl's own pages say which terms
+tell, which other words go with the topic, and how much a page needs. Only a page with terms can be an example, and
+every fit starts again from the terms, so what is learned cannot drift away from the topic.
 """
 
-import math
-from collections.abc import Iterable
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
-from kgcrawl.arrays import Array, with_room
+from kgcrawl.arrays import Array, logistic
+from kgcrawl.relevance import wording
 from kgcrawl.relevance.checkpoint import Checkpointable
+from kgcrawl.relevance.corrections import Corrections, most_telling
 from kgcrawl.relevance.matcher import Matcher
+from kgcrawl.relevance.page_weights import WEIGHTS
 from kgcrawl.relevance.page_words import PageWords
+from kgcrawl.relevance.profiles import Fact, Profiles
+from kgcrawl.relevance.scorers import Account
+from kgcrawl.relevance.self_training import Lesson, Pages, by_word, look_up, row_sums
+from kgcrawl.text.idf import usual_share
 
-_EXAMPLE_MARGIN = 1.6  # an example of the topic has this many times what a relevant page needs
-_COUNTER_MARGIN = 0.7
-_SHARPNESS = 5.0
-_NEGLIGIBLE = 0.005
-_GENERAL_PAGES = 60.0  # general word frequencies count as this many counter-examples
-_UNSEEN = 0.002  # about one occurrence, so that a word seen once proves little
+_LEAST_STRENGTH = 0.02  # keeps the logarithm finite
+_EXAMPLE_STRENGTH = 0.05  # a page whose terms have this strength can be half an example
+_USUAL_WEIGHT = 1000.0  # of a page
+_EVERYDAY_CHANCE = 0.02  # the share of general text at which a topic's terms are everyday words
+_BEST_PAGES, _BEST_SHARE, _USUAL_BEST = 10, 0.25, 2.0  # the best pages are so many, or this share if that is fewer
+_IDF_PAGES = 200.0  # general text counts as so many pages in the crawl's own IDF...
+_COMPANY_PAGES = 100.0  # ...and as so many pages off topic in a word's company
+_AFFINITY_PAGES = 60.0  # ...and in its affinity
+_UNSEEN_SHARE = 0.002  # about one occurrence, so that a word seen once proves little
+_AFFINITY_PRIOR = 2.0  # examples
 _ODDS_AGAINST = 15.0  # a word must be this much commoner in examples to be half on topic
-_SHORT_PAGE = 600.0  # the weight at which what was learned counts as much as the ontology
-_FEW_EXAMPLES = 10.0
-_TYPICAL_LIFT = 8.0  # for a page as much like the examples as they are like each other
-_MOST_LIFT = 10.0  # times the ontology's own score: a page needs some of the ontology's words
-_LOWERING = 0.5  # to be unlike the examples says less than to be like them
-_RECENT_EXAMPLES = 0.95
+_CANDIDATES = 500  # the most doubtful pages, among which questions are chosen
+
+Features = dict[str, Array | float]
 
 
-class PageScore(NamedTuple):
-    """Each score is a multiple of what a relevant page needs."""
+class _Estimate(NamedTuple):
+    """Some pages after a round."""
 
-    by_ontology: float
-    by_learning: float
-    trust: float  # in the learned score, from 0 to 1
-
-    @property
-    def combined(self) -> float:
-        return self.by_ontology + self.trust * (self.by_learning - self.by_ontology)
-
-    @property
-    def relevance(self) -> float:
-        return self.combined**2 / (1 + self.combined**2)
+    features: Features
+    log_odds: Array
+    beliefs: Array  # how far each is an example for the next round, by the model
+    taught: Array  # the same with the marks, and 0 for a page that was not learned from
 
 
 class PageModel(Checkpointable):
+    """The page scorer of the strategies `adaptive` and `bfs`."""
+
     threshold = 0.5
-    checkpointed = ("on", "off", "examples", "counter_examples", "strength", "likeness", "compared")
+    checkpointed = (
+        *("profiles", "first_lesson", "last_lesson", "corrections"),
+        *("is_counted", "marks", "page_count", "page_counts", "best", "word_affinities"),
+    )
 
     def __init__(self, matcher: Matcher, learning: bool = True) -> None:
-        self._matcher, self._learning = matcher, learning
-        self.on: Array = np.zeros(0)  # each word's share of the examples, summed
-        self.off: Array = np.zeros(0)
-        self.examples = self.counter_examples = 0.0
-        self.strength = 0.0  # the examples' ontology scores, summed
-        self.likeness = self.compared = 0.0  # of examples to the others: a weighted sum, and its weight
+        self._matcher, self.profiles = matcher, Profiles(matcher)
+        self.first_lesson, self.last_lesson, self.corrections = Lesson(), Lesson(), Corrections()
+        self.lessons = [self.first_lesson, self.last_lesson] if learning else []
+        # As they were at the last fit:
+        self.is_counted: Array = np.zeros(0, bool)  # by row
+        self.marks: Array = np.zeros(0)
+        self.page_count = 0
+        self.page_counts: Array = np.zeros(1, np.float32)  # by word
+        self.best = _USUAL_BEST  # the strength of the terms on the best pages
+        self.word_affinities: Array = np.zeros(1, np.float32)
 
-    def observe(self, page: PageWords) -> float:
-        """Judge a page, and then learn from it."""
-        likeness = float(page.score.shares @ self.affinities(page.words)) if self.examples >= 1 else 0.0
-        relevance = self._score(page, likeness, self.examples).relevance
-        if self.examples >= 1:
-            example = self._roles(page)[0]
-            fading = _RECENT_EXAMPLES**example
-            self.likeness = fading * self.likeness + example * likeness
-            self.compared = fading * self.compared + example
-        self.learn(page)
-        return relevance
+    def add(self, row: int, page: PageWords) -> float:
+        self.profiles.put(row, page)
+        pages = self.pages(np.array([row]))
+        return float(self._relevances(pages, self._estimates(pages)[-1])[0])
 
-    def learn(self, page: PageWords) -> None:
-        self._make_room()
-        example, counter = self._roles(page)
-        if example:
-            self.on[page.words] += example * page.score.shares
-        if counter:
-            self.off[page.words] += counter * page.score.shares
-        self.examples += example
-        self.counter_examples += counter
-        self.strength += example * page.score.total
+    def fit(self, teaches: Array, marks: Array) -> Array:
+        pages, size = self.count(teaches, marks), self._matcher.size
+        estimate = self.estimate(pages)
+        for lesson in self.lessons:
+            lesson.learn(pages, estimate.taught, size)
+            estimate = self.estimate(pages, lesson, estimate)
+        self.corrections.learn(pages, estimate.log_odds, size)
+        relevances = self._relevances(pages, estimate)
+        if self.lessons:
+            self._learn_affinities(pages, np.where(np.isnan(marks), relevances, marks))
+        return relevances
 
-    def look_back(self, pages: Iterable[PageWords]) -> None:
-        """Measure afresh, with all that has been learned, how like each other the examples are."""
-        self.likeness = self.compared = 0.0
-        for page in pages if self._learning else ():
-            if example := self._roles(page)[0]:
-                self.likeness += example * float(page.score.shares @ self.affinities_without(page))
-                self.compared += example
+    def label(self, row: int) -> tuple[str | None, float | None]:
+        return None, None
 
-    def relevance(self, page: PageWords) -> float:
-        return self.score(page).relevance
+    def account(self, row: int, page: PageWords) -> Account:
+        pages = self.pages(np.array([row]))
+        estimates = self._estimates(pages)
+        components: dict[str, float] = defaultdict(float)
+        for name, value in estimates[-1].features.items():
+            component, weights = WEIGHTS[name]
+            components[component] += weights[len(self.lessons)] * float(np.sum(value))
+        if self.corrections.shift:
+            components[wording.MARKS] = float(self.corrections.log_odds(pages)[0])
+        if not self.lessons:
+            return Account(wording.BY_TERMS, components=tuple(components.items()))
+        company = self.last_lesson.company(pages, np.zeros(1), estimates[-2].taught)[0]
+        learned = (
+            (self._matcher.vocabulary.words[word], share)
+            for word, share in zip(pages.words[0].tolist(), company.tolist(), strict=True)
+            if word and word not in self._matcher.terms
+        )
+        return Account(wording.BY_TERMS_AND_PAGES, wording.LEARNED_WORDS, tuple(learned), tuple(components.items()))
 
-    def score(self, page: PageWords) -> PageScore:
-        """For a page that has been learned from, or a copy of one."""
-        likeness = float(page.score.shares @ self.affinities_without(page))
-        return self._score(page, likeness, self.examples - self._roles(page)[0])
+    def term_weights(self, words: Array) -> Array:
+        return look_up(self.last_lesson.reliability, words)
+
+    def questions(self, rows: Array, doubts: Array, count: int) -> list[int]:
+        rows, doubts = rows[: max(count, _CANDIDATES)], doubts[: max(count, _CANDIDATES)]
+        return [int(rows[place]) for place in most_telling(self.pages(rows), doubts, count)]
 
     def affinities(self, words: Array) -> Array:
         """How much each word has been seen to lean to the topic, from a little below 0 to nearly 1."""
-        self._make_room()
-        return self._affinities(words, self.on[words], self.off[words], self.examples, self.counter_examples)
+        return look_up(self.word_affinities, words)
 
-    def affinities_without(self, page: PageWords) -> Array:
-        self._make_room()
-        example, counter = self._roles(page)
-        on = np.maximum(0, self.on[page.words] - example * page.score.shares)
-        off = np.maximum(0, self.off[page.words] - counter * page.score.shares)
-        return self._affinities(page.words, on, off, max(0, self.examples - example), self.counter_examples - counter)
+    def count(self, teaches: Array, marks: Array) -> Pages:
+        """Begin a fit: count the words of the pages that teach, and give all pages."""
+        self.is_counted, self.marks, self.page_count = teaches.copy(), marks, int(teaches.sum())
+        counted_words = self.profiles.words[: len(teaches)][teaches].ravel()
+        self.page_counts = np.bincount(counted_words, minlength=self._matcher.size + 1).astype(np.float32)
+        pages = self.pages(np.arange(len(teaches)))
+        rank = max(1, min(_BEST_PAGES, int(_BEST_SHARE * self.page_count)))
+        self.best = float(np.sort(np.append(pages.strength[teaches], 0))[-rank].clip(_USUAL_BEST))
+        return pages
 
-    def _affinities(self, words: Array, on: Array, off: Array, examples: float, counter_examples: float) -> Array:
-        general = _GENERAL_PAGES * self._matcher.usual_share[words] + _UNSEEN
-        elsewhere = (off + general) / (counter_examples + _GENERAL_PAGES)
-        ratio = (on / elsewhere + 2) / (examples + 2)
-        affinities: Array = ratio / (ratio + _ODDS_AGAINST) - 1 / (1 + _ODDS_AGAINST)
-        return affinities
-
-    def _roles(self, page: PageWords) -> tuple[float, float]:
-        """How far a page is an example of the topic, and how far a counter-example."""
-        level = page.score.total + 0.05
-        example, counter = (
-            1 / (1 + (_EXAMPLE_MARGIN / level) ** _SHARPNESS),
-            1 / (1 + (level / _COUNTER_MARGIN) ** _SHARPNESS),
+    def pages(self, rows: Array) -> Pages:
+        profiles, is_old = self.profiles, rows < len(self.is_counted)
+        is_counted, marks = np.zeros(len(rows), bool), np.full(len(rows), np.nan)
+        is_counted[is_old], marks[is_old] = self.is_counted[rows[is_old]], self.marks[rows[is_old]]
+        words, strengths = profiles.words[rows], profiles.strengths[rows].astype(np.float32)
+        in_general = np.exp(-self._matcher.idf[words])  # the share of general pages that have each word
+        other_pages = (look_up(self.page_counts, words) - is_counted[:, None]).clip(0)
+        idfs = np.log1p((self.page_count + _IDF_PAGES) / (other_pages + 1 + _IDF_PAGES * in_general))
+        vectors = profiles.weights[rows] * idfs
+        lengths = np.sqrt(row_sums(vectors, vectors))
+        vectors /= np.where(lengths > 0, lengths, 1)[:, None]
+        return Pages(
+            words=words,
+            vectors=vectors,
+            shares=vectors**2,
+            others=other_pages + _COMPANY_PAGES * in_general,
+            terms=profiles.terms[rows],
+            strengths=strengths,
+            strength=strengths.sum(axis=1).clip(0),
+            facts=profiles.facts[rows],
+            is_counted=is_counted,
+            marks=marks,
         )
-        return (example * (example > _NEGLIGIBLE), counter * (counter > _NEGLIGIBLE)) if self._learning else (0.0, 0.0)
 
-    def _score(self, page: PageWords, likeness: float, examples: float) -> PageScore:
-        by_ontology, weight = page.score.total, page.score.weight
-        if examples < 1 or self.likeness <= 0:
-            return PageScore(by_ontology, 0.0, 0.0)
-        typical = (self.likeness + 0.001) / self.compared
-        lift = _TYPICAL_LIFT * math.sqrt(self.strength / self.examples) * max(0.0, likeness) / typical
-        by_learning = min(lift, _MOST_LIFT * (by_ontology + 0.03))
-        trust = _SHORT_PAGE / (_SHORT_PAGE + weight) * examples / (examples + _FEW_EXAMPLES)
-        return PageScore(by_ontology, by_learning, trust * (_LOWERING if by_learning < by_ontology else 1))
+    def estimate(self, pages: Pages, lesson: Lesson | None = None, before: _Estimate | None = None) -> _Estimate:
+        """One round: by the terms alone, or by a lesson that was learned from the round `before`."""
+        if lesson and before:
+            features = before.features | lesson.features(pages, before.beliefs, before.taught)
+            features["strength"] = np.log(lesson.strength(pages) + _LEAST_STRENGTH)
+            features.setdefault("clearness", np.logaddexp(0, before.log_odds))
+        else:
+            features = self._term_features(pages)
+        column = self.lessons.index(lesson) + 1 if lesson else 0
+        log_odds = np.asarray(sum(WEIGHTS[name][1][column] * value for name, value in features.items()))
+        beliefs = (logistic(log_odds) * pages.strength / (pages.strength + _EXAMPLE_STRENGTH)).astype(np.float32)
+        taught = np.where(np.isnan(pages.marks), beliefs, pages.marks).astype(np.float32) * pages.is_counted
+        return _Estimate(features, log_odds, beliefs, taught)
 
-    def _make_room(self) -> None:
-        self.on, self.off = with_room(self.on, self._matcher.size), with_room(self.off, self._matcher.size)
+    def _estimates(self, pages: Pages) -> list[_Estimate]:
+        estimates = [self.estimate(pages)]
+        for lesson in self.lessons:
+            estimates.append(self.estimate(pages, lesson, estimates[-1]))
+        return estimates
+
+    def _term_features(self, pages: Pages) -> Features:
+        return {
+            "strength": np.log(pages.strength + _LEAST_STRENGTH),
+            "occurrences": np.log1p(pages.facts[:, Fact.OCCURRENCES]),
+            "length": np.log(pages.facts[:, Fact.WEIGHT] / _USUAL_WEIGHT),
+            "title": pages.facts[:, Fact.TITLE],
+            "lead": np.log1p(pages.facts[:, Fact.LEAD]),
+            "everyday terms": np.log1p(self._matcher.chance_share / _EVERYDAY_CHANCE),
+            "best pages": np.log(self.best / _USUAL_BEST),
+            "constant": 1.0,
+        }
+
+    def _relevances(self, pages: Pages, estimate: _Estimate) -> Array:
+        relevances: Array = logistic(estimate.log_odds + self.corrections.log_odds(pages))
+        return relevances
+
+    def _learn_affinities(self, pages: Pages, relevances: Array) -> None:
+        """A word leans to the topic as far as it is commoner on clear examples than on other pages and in general."""
+        size = self._matcher.size
+        shares = self.profiles.weights[: len(relevances)] / pages.facts[:, Fact.WEIGHT, None]
+        examples, others = relevances**2 * pages.is_counted, (1 - relevances) ** 2 * pages.is_counted
+        on_topic, off_topic = (by_word(pages.words, shares * role[:, None], size) for role in (examples, others))
+        in_general = _AFFINITY_PAGES * usual_share(np.append(self._matcher.idf[:size], 0)) + _UNSEEN_SHARE
+        elsewhere = (off_topic + in_general) / (others.sum() + _AFFINITY_PAGES)
+        ratios = (on_topic / elsewhere + _AFFINITY_PRIOR) / (examples.sum() + _AFFINITY_PRIOR)
+        self.word_affinities = (ratios / (ratios + _ODDS_AGAINST) - 1 / (1 + _ODDS_AGAINST)).astype(np.float32)

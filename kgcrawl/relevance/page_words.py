@@ -1,30 +1,30 @@
-"""A page's words, counted: what every scorer starts from."""
+"""A page's words as the topic reads them: what every scorer starts from."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from kgcrawl.arrays import Array, firsts
-from kgcrawl.parse.document import LINK_FIELDS, PAGE_FIELDS, REST, TEXT
+from kgcrawl.parse.document import LINK_FIELDS, PAGE_FIELDS, REST, SUMMARY, TEXT, TITLE
+from kgcrawl.relevance.boilerplate import Repeated
 from kgcrawl.relevance.matcher import Matcher
-from kgcrawl.relevance.mentions import mentions
 from kgcrawl.relevance.observation import Observation
-from kgcrawl.relevance.ontology_score import OntologyScore, ontology_score
-from kgcrawl.store.rows import NamedConcept
 
-_FIELD_WEIGHTS = np.array([5.0, 2.0, 1.0, 1.0])  # title, summary, main text, the rest
-_LEAD, _LEAD_WEIGHT = 60, 2.0  # the first words of the main text
-_ENOUGH_TEXT = 50  # words; the more main text there is, the less the rest counts
+LEAD = 60  # the first words of the main text, which say what a page is about
+TITLE_EMPHASIS, _SUMMARY_EMPHASIS, _LEAD_EMPHASIS = 7.0, 2.0, 2.5
 
 
 @dataclass(frozen=True, slots=True)
 class PageWords:
+    """The words of a page and of its links, with phrases merged. Menus and other boilerplate are BREAKs."""
+
     seen: Observation
-    merged: Array  # the words of the page's own fields in order, with phrases merged
+    repeated: Repeated
+    merged: Array  # the words of the page's own fields, in order
+    lead: Array  # the first words of the main text
     words: Array  # the distinct content words
     counts: Array  # how often each occurs
-    score: OntologyScore
-    concepts: tuple[NamedConcept, ...]
+    emphasis: Array  # the same, with the title, the summary and the lead counted several times
     link_words: Array  # the content words of the links' anchors, contexts and addresses
     link_fields: Array  # for each of those: its link * LINK_FIELDS + its field
 
@@ -47,33 +47,35 @@ class PageWords:
         return sums.reshape(self.link_count, LINK_FIELDS)
 
 
-def read(seen: Observation, matcher: Matcher) -> PageWords:
+def read(seen: Observation, matcher: Matcher, repeated: Repeated) -> PageWords:
     sizes = seen.sizes.astype(np.intp)
     ends = sizes.cumsum()
-    ids = matcher.merge_phrases(seen.word_ids, ends)
-    telling = matcher.idf[ids] > 0
-    own, in_links = slice(ends[PAGE_FIELDS - 1]), slice(ends[PAGE_FIELDS - 1], None)
-    places = telling[own].nonzero()[0]
-    words, counts, emphasis = _counted(ids[places], _emphasis(sizes, ends)[places])
-    score = ontology_score(words, counts, emphasis, matcher)
-    fields = np.arange(len(sizes) - PAGE_FIELDS).repeat(sizes[PAGE_FIELDS:])
-    places = telling[in_links].nonzero()[0]
-    links = ids[in_links][places], fields[places]
-    return PageWords(seen, ids[own], words, counts, score, mentions(score, matcher), *links)
+    text_start, text_end, links_start = ends[SUMMARY], ends[TEXT], ends[REST]
+    word_ids, is_own = seen.word_ids.copy(), np.ones(text_end, bool)
+    word_ids[text_end:links_start] = 0
+    for start, end in repeated.words:
+        word_ids[start:end], is_own[start:end] = 0, False
+    merged = matcher.merge_phrases(word_ids, ends)
+    is_content = matcher.idf[merged] > 0
+
+    lead = text_start + is_own[text_start:].nonzero()[0][:LEAD]
+    emphasis = np.ones(text_end)
+    emphasis[: ends[TITLE]] = TITLE_EMPHASIS
+    emphasis[ends[TITLE] : text_start] = _SUMMARY_EMPHASIS
+    emphasis[lead] = _LEAD_EMPHASIS
+    places = is_content[:text_end].nonzero()[0]
+    counted = _counted(merged[places], emphasis[places])
+
+    link_fields = np.arange(len(sizes) - PAGE_FIELDS).repeat(sizes[PAGE_FIELDS:])
+    places = is_content[links_start:].nonzero()[0]
+    in_links = merged[links_start:][places], link_fields[places]
+    return PageWords(seen, repeated, merged[:links_start], merged[lead], *counted, *in_links)
 
 
-def _emphasis(sizes: Array, ends: Array) -> Array:
-    """What each word of the page's own fields counts for."""
-    weights = _FIELD_WEIGHTS.repeat(sizes[:PAGE_FIELDS])
-    weights[ends[TEXT - 1] : ends[TEXT]][:_LEAD] = _LEAD_WEIGHT
-    weights[ends[REST - 1] :] = 0.5 * _ENOUGH_TEXT / (_ENOUGH_TEXT + sizes[TEXT])
-    return weights
-
-
-def _counted(ids: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """The distinct words, their counts, and their summed weights."""
-    order = ids.argsort()
-    ids = ids[order]
-    is_first = firsts(ids)
+def _counted(word_ids: Array, emphasis: Array) -> tuple[Array, Array, Array]:
+    """The distinct words, their counts, and their summed emphasis."""
+    order = word_ids.argsort()
+    word_ids = word_ids[order]
+    is_first = firsts(word_ids)
     which = is_first.cumsum() - 1
-    return ids[is_first], np.bincount(which), np.bincount(which, weights[order])
+    return word_ids[is_first], np.bincount(which), np.bincount(which, emphasis[order])

@@ -1,5 +1,6 @@
-"""Number the words of a crawl, so that pages can be stored and scored as arrays."""
+"""The words of a crawl, numbered, so that pages can be stored and scored as arrays."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,11 +8,21 @@ import numpy as np
 from kgcrawl.arrays import Array
 from kgcrawl.text.words import BREAK, base_form
 
-_REMEMBERED = 500_000
+_MOST_SPELLINGS = 500_000  # kept in memory
+_ACRONYM = re.compile("([A-Z]{2,8})s?")
+
+
+def acronym(token: str) -> str | None:
+    """The token without a plural ending, if it is written in capitals."""
+    found = _ACRONYM.fullmatch(token)
+    return found[1] if found else None
 
 
 class Vocabulary(dict[str, int]):
-    """Looking a word up gives it the next number if it has none. BREAK is always 0."""
+    """Word numbers. Looking a word up gives it the next number if it has none. BREAK is always 0.
+
+    A word is a base form, or an acronym as written: only a topic can say whether SAD is the word "sad".
+    """
 
     def __init__(self, words: Iterable[str] = ()) -> None:
         self.words = list(words) or [BREAK]
@@ -24,7 +35,7 @@ class Vocabulary(dict[str, int]):
         return number
 
     def encode(self, tokenised: str) -> Array:
-        """The numbers of the base forms of a text's words."""
+        """The numbers of the words that `tokenise` gave."""
         tokens = tokenised.split()
         return np.fromiter(map(self._spellings.__getitem__, tokens), "<u4", len(tokens))
 
@@ -36,7 +47,7 @@ class _Spellings(dict[str, int]):
         self._vocabulary = vocabulary
 
     def __missing__(self, token: str) -> int:
-        if len(self) >= _REMEMBERED:
+        if len(self) >= _MOST_SPELLINGS:
             self.clear()
-        self[token] = number = self._vocabulary[base_form(token)]
+        self[token] = number = self._vocabulary[acronym(token) or base_form(token)]
         return number

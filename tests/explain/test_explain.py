@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 
@@ -16,8 +17,8 @@ def site(example_crawl):
 
 def test_the_evidence_adds_up_to_the_stored_relevance(example_crawl, site):
     verdict = Crawl(example_crawl).explain(f"{site}/en/transactions").verdict
-    combined = float(verdict.method.partition("Together that is ")[2].partition(",")[0])
-    assert combined**2 / (1 + combined**2) == pytest.approx(verdict.page.relevance, abs=0.005)
+    log_odds = sum(value for _, value in verdict.components)
+    assert 1 / (1 + math.exp(-log_odds)) == pytest.approx(verdict.page.relevance, abs=0.005)
     assert verdict.evidence[0].term == "database"
     assert "database" in verdict.evidence[0].quotation.lower()
 

@@ -7,6 +7,7 @@ from kgcrawl.fetch.addresses import AddressScope
 from kgcrawl.fetch.response import Response
 from kgcrawl.parse.parser import parse
 from kgcrawl.relevance.observation import Observation, VisitKind
+from kgcrawl.relevance.profiles import term_strengths
 from kgcrawl.relevance.strategy import Criteria, Strategy
 from kgcrawl.settings import Scoring
 from kgcrawl.text.vocabulary import Vocabulary
@@ -35,7 +36,8 @@ class Bench:
         headers = (("Content-Type", "text/html; charset=utf-8"),)
         found = parse(Response(self.urls[url], 200, headers, html.encode(), 0, AddressScope.LOOPBACK))
         arrays = self.vocabulary.encode(found.words), np.array(found.sizes), self.numbers(*(a.url for a in found.links))
-        seen = Observation(len(self.readings) + 1, url, url, self.urls[url], VisitKind.PAGE, *arrays)
+        blocks = np.frombuffer(found.blocks, "<u4")
+        seen = Observation(len(self.readings) + 1, url, url, self.urls[url], VisitKind.PAGE, *arrays, blocks)
         self.readings[path] = self.strategy.read(seen)
         return self.readings[path]
 
@@ -44,8 +46,16 @@ class Bench:
         return self.strategy.observe(page.seen, page)
 
     def final(self, path):
-        self.strategy.model.look_back(self.readings.values())
-        return self.strategy.judge(self.readings[path])
+        for page in self.readings.values():
+            self.strategy.review_boilerplate(page.seen)
+        self.strategy.fit()
+        page = self.strategy.read_page(self.readings[path].seen)
+        return self.strategy.judge(page, page.repeated.characters)
+
+    def terms(self, html):
+        """The topic's terms on a page, with their counts."""
+        terms, counts, *_ = term_strengths(self.read(f"/{len(self.readings)}", html), self.strategy.matcher)
+        return {self.vocabulary.words[term]: count for term, count in zip(terms, counts, strict=True)}
 
     def numbers(self, *paths):
         return np.array([self.number(path) for path in paths], "<u4")

@@ -9,11 +9,7 @@ from kgcrawl.topic.building import build_topic
 from tests.relevance.bench import Bench
 from tests.relevance.prose import BIRD_WORDS, filler
 from tests.support.site import page
-from tests.support.topics import NAMESPACE, write_ontology
-
-
-def terms_of(judgement):
-    return {term: count for mention in judgement.concepts for term, count in mention.terms}
+from tests.support.topics import write_ontology
 
 
 @pytest.mark.parametrize("repeats", [1, 10, 100])
@@ -32,26 +28,25 @@ def test_the_title_counts_more_than_the_end_of_the_text(birds):
 
 
 def test_a_label_is_a_phrase(birds):
-    assert terms_of(Bench(birds).observe("/", page("", "Two birds of prey"))) == {"bird of prey": 1}
-    assert "bird of prey" not in terms_of(Bench(birds).observe("/", page("", "It is a bird. Of prey we saw none")))
+    assert Bench(birds).terms(page("", "Two birds of prey")) == {"bird of prey": 1}
+    assert "bird of prey" not in Bench(birds).terms(page("", "It is a bird. Of prey we saw none"))
 
 
 @pytest.mark.parametrize("text", ["新能源汽车销量上升", "国产新能源汽车", "新能源汽車的銷量"])
 def test_a_chinese_label_is_found_however_it_is_cut_or_written(tmp_path, text):
     topic = build_topic(load_ontology(write_ontology(tmp_path / "t.ttl", {"A": "新能源汽车"})), None)
-    assert "新能源汽车" in terms_of(Bench(topic).observe("/", page("", text)))
+    assert "新能源汽车" in Bench(topic).terms(page("", text))
 
 
 def test_a_chinese_compound_counts_for_the_label_in_it(tmp_path):
     topic = build_topic(load_ontology(write_ontology(tmp_path / "t.ttl", {"Football": "足球"})), None)
-    (mention,) = Bench(topic).observe("/", page("", "这支足球队")).concepts
-    assert (mention.concept, mention.terms) == (f"{NAMESPACE}Football", (("足球队", 1),))
+    assert Bench(topic).terms(page("", "这支足球队")) == {"足球队": 1}
 
 
 def test_a_name_outside_the_focus_hides_the_label_inside_it(tmp_path):
     ontology = load_ontology(write_ontology(tmp_path / "t.ttl", {"Virus": "virus", "Worm": "computer virus"}))
-    judged = Bench(build_topic(ontology, None, ["Virus"])).observe("/", page("", "A computer virus, and a virus"))
-    assert terms_of(judged) == {"virus": 1}
+    bench = Bench(build_topic(ontology, None, ["Virus"]))
+    assert bench.terms(page("", "A computer virus, and a virus")) == {"virus": 1}
 
 
 def test_an_ambiguous_label_needs_support_from_the_page():

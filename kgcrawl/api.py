@@ -25,8 +25,9 @@ if TYPE_CHECKING:
     from kgcrawl.authoring.new import NewOntology
     from kgcrawl.authoring.suggest import Suggestions
     from kgcrawl.authoring.suggestion_file import Accepted, Suggestion
+    from kgcrawl.crawl.marking import Marked
     from kgcrawl.crawl.rescoring import Rescored
-    from kgcrawl.explain.model import Explanation
+    from kgcrawl.explain.model import Explanation, Question
     from kgcrawl.export.publish import Published
     from kgcrawl.fetch.seeds import Seed
     from kgcrawl.rdf.values import Value
@@ -181,6 +182,19 @@ class Crawl:
 
         with Record(self.folder) as record, record.transaction():
             return Explainer(record, _source(hownet)).explain(url)
+
+    def review(self, most: int = 10, *, hownet: str | Path | None = None) -> "list[Question]":
+        """The unmarked pages whose verdicts would teach most, best first."""
+        from kgcrawl.explain.explainer import Explainer
+
+        with Record(self.folder) as record, record.transaction():
+            return Explainer(record, _source(hownet)).questions(most)
+
+    def mark(self, urls: str | Iterable[str], relevant: bool | None, *, hownet: str | Path | None = None) -> "Marked":
+        """Set the verdict on some pages, or clear it with None. The others are judged again before it returns."""
+        from kgcrawl.crawl.marking import mark
+
+        return mark(self.folder, _listed(urls), relevant, _source(hownet))
 
     def export(
         self,

@@ -10,11 +10,13 @@ from kgcrawl.cli.demo import demo
 from kgcrawl.cli.explain import explain
 from kgcrawl.cli.export import export
 from kgcrawl.cli.hownet import hownet_app
+from kgcrawl.cli.mark import mark
 from kgcrawl.cli.new import new
 from kgcrawl.cli.publish import publish
 from kgcrawl.cli.query import query
 from kgcrawl.cli.refresh import refresh
 from kgcrawl.cli.rescore import rescore
+from kgcrawl.cli.review import review
 from kgcrawl.cli.run import run
 from kgcrawl.cli.search import search
 from kgcrawl.cli.serve import serve
@@ -48,6 +50,8 @@ _COMMANDS = (
     query,
     export,
     explain,
+    review,
+    mark,
     check,
     align,
     rescore,

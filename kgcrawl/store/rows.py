@@ -50,23 +50,15 @@ class Visit(NamedTuple):
     components: str  # JSON: what each kind of evidence added to the priority
     chosen: int | None
 
-    @property
-    def url(self) -> int:
-        return self.url_id
-
-    @property
-    def grounds(self) -> str:
-        return self.components
-
 
 class Judgement(NamedTuple):
     relevance: float
     relevant: bool
-    concepts: tuple[NamedConcept, ...]
     link_scores: bytes
     label: str | None = None
     probability: float | None = None
     boilerplate: bytes = b""  # uint32: the start and end of each part of the text that the site repeats
+    concepts: tuple[NamedConcept, ...] = ()
 
 
 class StoredAnalysis(NamedTuple):

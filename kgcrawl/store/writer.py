@@ -140,9 +140,6 @@ class Writer:
     def save_judgement(self, page: int, judged: Judgement) -> None:
         verdict = (judged.relevance, judged.relevant, judged.link_scores, judged.label, judged.probability)
         self._db.execute(_SAVE_JUDGEMENT, (page, *verdict, judged.boilerplate))
-        if not self._db.execute("SELECT 1 FROM mentions WHERE page = ?", (page,)).fetchone():
-            about = [named.concept for named in judged.concepts]
-            self._db.execute(_SAVE_MENTIONS, (page, _json(about), _json(judged.concepts), "[]"))
 
     def save_mentions(self, page: int, found: PageMentions) -> None:
         indexes = {named.concept: index for index, named in enumerate(found.concepts)}
@@ -157,16 +154,6 @@ class Writer:
         """None clears the URL's mark."""
         self._db.execute("INSERT INTO marks (url, relevant, at) VALUES (?, ?, ?)", (url_id, relevant, time.time()))
         self.renumber()
-
-    def apply_threshold(self, threshold: float) -> None:
-        self._db.execute(
-            "UPDATE judgements SET relevant = NOT relevant WHERE relevant != (relevance >= ?)", (threshold,)
-        )
-        self.renumber()
-
-    def finish_judging(self, pageranks: Iterable[tuple[float, int]], last_visit: int) -> None:
-        self._db.executemany("UPDATE judgements SET pagerank = ?1 WHERE page = ?2 AND pagerank IS NOT ?1", pageranks)
-        self._db.execute("UPDATE scoring SET judged = ?, number = number + 1", (last_visit,))
 
 
 def _page_columns(document: Document) -> dict[str, object]:

@@ -79,11 +79,7 @@ class Hints:
         self.stems: Array = np.zeros(0, np.float32)
         self.hubs: Array = np.zeros(0, np.float32)
         self._matcher, self._size = matcher, 0
-        names = [
-            name
-            for name, term in (vars(matcher).get("table") or vars(matcher).get("_table", {})).items()
-            if term.route == "label" and term.weight > 0
-        ]
+        names = [name for name, term in matcher.table.items() if term.route == "label" and term.weight > 0]
         words = {word for name in names if name.isascii() for word in name.split() if len(word) >= _ABBREVIATION}
         self._beginnings = {word[:size] for word in words for size in (_ABBREVIATION, _STEM)}
         self._short_words = {word for word in words if len(word) == _ABBREVIATION}

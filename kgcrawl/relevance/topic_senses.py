@@ -1,5 +1,0 @@
-"""Moved to published.py."""
-
-from kgcrawl.relevance.published import TopicSenses
-
-__all__ = ["TopicSenses"]

@@ -18,16 +18,18 @@ _BINS = 10
 
 @dataclass(frozen=True, slots=True)
 class ClassResult:
+    """How well a model does on one class."""
+
     pages: int  # in the whole folder
     accuracy: float  # the share of its test pages that were given this class, which is its recall
     precision: float
     f1: float
-    seconds_per_page: float  # to classify an analysed page
+    seconds_per_page: float  # to classify a parsed page
 
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
-    """Means over the splits."""
+    """How well a model does, as means over the splits."""
 
     model: str
     splits: int
@@ -43,7 +45,7 @@ class Evaluation:
 
 
 class Scores(NamedTuple):
-    """Of one model on one set of pages. The arrays have a number for each class."""
+    """The scores of one model on one set of pages. The arrays have a number for each class."""
 
     accuracy: float
     calibration_error: float

@@ -23,8 +23,8 @@ class Example:
     anchors: list[str] = field(default_factory=list)  # of all its links, one after another
 
 
-def example_of(url: str, analysis: Document) -> Example:
-    return example_from(url, list(map(_base_form, analysis.words.split())), analysis.sizes)
+def example_of(url: str, document: Document) -> Example:
+    return example_from(url, list(map(_base_form, document.words.split())), document.sizes)
 
 
 def example_from(url: str, words: list[str], sizes: Iterable[int]) -> Example:

@@ -30,7 +30,7 @@ _FRONT_PAGES = frozenset({"", "default", "home", "homepage", "index", "main", "w
 
 
 class Group(StrEnum):
-    """The value is what `explain` calls a feature of the group."""
+    """Where a feature comes from. The value is what `explain` calls it, and the name is in the model file."""
 
     TEXT = "word"
     HEADING = "title or heading"
@@ -46,7 +46,7 @@ class Group(StrEnum):
 
 
 def features_of(example: Example) -> dict[Group, Features]:
-    """The groups of the URL are absent when there is none."""
+    """A page's features. The groups of the URL are absent when there is none."""
     groups = _of_words(example) | (_of_url(example.url) if example.url else {})
     return {group: _distinct(features) for group, features in groups.items()}
 

@@ -35,6 +35,8 @@ _HTML_ENDINGS = (".html", ".htm", ".xhtml", ".shtml")
 
 
 class Skipped(NamedTuple):
+    """A file that was left out."""
+
     path: Path
     cause: str
 
@@ -45,15 +47,15 @@ def read_folder(
     on_skip: Callable[[Skipped], object] = lambda skipped: None,
     workers: int | None = None,
 ) -> Labelled:
-    """Analyse every page as a crawl would. A file that is no readable page is left out, and `on_skip` hears why."""
+    """Parse every page as a crawl would. A file that is no readable page is left out, and `on_skip` hears why."""
     classes = _classes(Path(folder))
     files = [(label, file) for label, subfolder in enumerate(classes.values()) for file in _files(subfolder)]
     _require_pages(classes, [label for label, _ in files], [])
     examples, labels, skips = [], [], []
     with open_parser_pool(workers, None, _LIMITS) as parsers:
-        outcomes = _analysed([file for _, file in files], parsers)
-        for done, ((label, file), outcome) in enumerate(zip(files, outcomes, strict=True)):
-            if isinstance(found := _example(file, outcome), Skipped):
+        results = _parsed([file for _, file in files], parsers)
+        for done, ((label, file), result) in enumerate(zip(files, results, strict=True)):
+            if isinstance(found := _example(file, result), Skipped):
                 skips.append(found)
                 on_skip(found)
             else:
@@ -119,7 +121,7 @@ def _require_pages(classes: dict[str, Path], labels: list[int], skips: list[Skip
             raise ClassifierError(f"the class '{name}' {fault}; {cure}")
 
 
-def _analysed(files: list[Path], parsers: ParserPool) -> Iterator[ParseResult]:
+def _parsed(files: list[Path], parsers: ParserPool) -> Iterator[ParseResult]:
     waiting: deque[Future[ParseResult]] = deque()
     for file in files:
         waiting.append(_submit(file, parsers))
@@ -147,7 +149,7 @@ def _response(file: Path) -> Response:
 
 
 def _headers(file: Path, body: bytes) -> tuple[tuple[str, str], ...]:
-    """Without a type, the analysis goes by the first bytes."""
+    """Without a type, the parser goes by the first bytes."""
     if file.suffix.lower() in _TEXT_ENDINGS:
         return (("Content-Type", "text/plain"),)
     if file.suffix.lower() in _HTML_ENDINGS or body.lstrip().startswith(b"<"):
@@ -155,12 +157,12 @@ def _headers(file: Path, body: bytes) -> tuple[tuple[str, str], ...]:
     return ()
 
 
-def _example(file: Path, outcome: ParseResult) -> Example | Skipped:
-    if isinstance(outcome, Failure):
-        unsupported = outcome.reason is Reason.UNSUPPORTED_TYPE
-        return Skipped(file, "it is not HTML, text or PDF" if unsupported else outcome.detail)
-    if outcome.lists_sources:
+def _example(file: Path, result: ParseResult) -> Example | Skipped:
+    if isinstance(result, Failure):
+        unsupported = result.reason is Reason.UNSUPPORTED_TYPE
+        return Skipped(file, "it is not HTML, text, PDF or Word" if unsupported else result.detail)
+    if result.lists_sources:
         return Skipped(file, "it is a list of URLs or a feed, not a page")
-    if not outcome.words.replace(BREAK, "").strip():
+    if not result.words.replace(BREAK, "").strip():
         return Skipped(file, "it has no text")
-    return example_of(url_of(file.name), outcome)
+    return example_of(url_of(file.name), result)

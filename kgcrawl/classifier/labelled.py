@@ -20,6 +20,8 @@ def no_progress(stage: str, done: int, total: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
+    """A set of examples, each with its class."""
+
     classes: tuple[str, ...]
     examples: list[Example]
     labels: Array  # for each example, the index of its class

@@ -14,15 +14,19 @@ from kgcrawl.classifier.features import Group, features_of
 from kgcrawl.classifier.storage import Contents, damaged
 from kgcrawl.fetch.urls import site
 
+_LEAST_SCALE = 1e-6
+
 
 class Expert(IntEnum):
+    """One SVM of the ensemble. The names here and in `Situation` are part of the model file."""
+
     SUBJECT = 0  # what the text is about
     LAYOUT = 1  # which words stand where, which tells the kind of page
     ADDRESS = 2
 
 
 class Situation(IntEnum):
-    """Each has its own blend, because a URL deserves less trust on a host that training never saw."""
+    """What is known of a page's URL. Each case has its own blend, since a URL says less on an unknown host."""
 
     NO_URL = 0
     NEW_HOST = 1
@@ -61,6 +65,8 @@ class Table(NamedTuple):
 
 
 class Blend(NamedTuple):
+    """The calibrated combination of the experts (stacking)."""
+
     matrix: Array  # from the experts' scores, side by side, to log-odds
     bias: Array
 
@@ -73,6 +79,8 @@ def situation_of(url: str, hosts: Container[str]) -> Situation:
 
 @dataclass(frozen=True, eq=False)
 class LinearModel:
+    """A trained ensemble of linear SVMs."""
+
     kind: ClassVar[str] = "linear"
     rows: dict[Group, dict[str, int]]
     tables: dict[Block, Table]
@@ -141,6 +149,6 @@ def _name(block: Block) -> str:
 
 def _table(contents: Contents, name: str, features: int, classes: int) -> Table:
     scales = contents.array(f"{name} scales", features)
-    if np.any(scales < 1e-6):
+    if np.any(scales < _LEAST_SCALE):
         raise damaged(f"its array '{name} scales' is not positive")
     return Table(scales, contents.array(f"{name} weights", features, classes))

@@ -7,27 +7,31 @@ import numpy as np
 from scipy.sparse import csr_matrix, hstack
 
 from kgcrawl.arrays import Array
-from kgcrawl.classifier.calibration import calibrate
 from kgcrawl.classifier.features import Group, features_of
+from kgcrawl.classifier.fitting import boolean_matrix, calibrate, commonest, fit_svm
 from kgcrawl.classifier.labelled import FEWEST_PAGES, FOLDS, Labelled, Progress, folds_by_host, random_folds
 from kgcrawl.classifier.linear import BLOCKS, Blend, Block, Expert, LinearModel, Situation, Table
-from kgcrawl.classifier.svm import fit_svm
-from kgcrawl.classifier.vectors import boolean_matrix, commonest
 from kgcrawl.fetch.urls import site
 
 _MOST_FEATURES = 60_000  # in a group
 _MOST_WEIGHTS = 3_000_000  # in a group, so that a model of many classes stays within the limit of a file
 _COST = 1.0
+_LEAST_RATIO = 0.1  # so that a feature that all classes share still counts a little
+_UNSEEN_SCALE = 1e-3
 _WORD_EXPERTS = [Expert.SUBJECT, Expert.LAYOUT]
 
 
 class _Fit(NamedTuple):
+    """The SVMs of all experts."""
+
     tables: dict[Block, Table]
     biases: Array  # by expert and class
 
 
 @dataclass(frozen=True, eq=False)
 class _Pages:
+    """Labelled pages as a boolean matrix for each group of features."""
+
     matrices: dict[Group, csr_matrix]
     labels: Array
     hosts: Array  # "" for a page without a URL
@@ -92,23 +96,23 @@ def _has_every_class(part: _Pages, pages: _Pages) -> bool:
 
 
 def _scales(pages: _Pages, block: Block) -> Array:
-    """Rare features count more; for the subject, so do those that lean towards or away from some class."""
+    """Rare features count more; for the subject, so do those that go with some class, or against it."""
     members = np.eye(pages.labels.max() + 1)[pages.labels]
     inside = pages.matrices[block.group].T @ members
     total = inside.sum(axis=1)
     idf = 1 + np.log((1 + len(members)) / (1 + total))
-    scales = idf * _leaning(inside, members.sum(axis=0)) if block.expert is Expert.SUBJECT else np.sqrt(idf)
+    scales = idf * _log_count_ratio(inside, members.sum(axis=0)) if block.expert is Expert.SUBJECT else np.sqrt(idf)
     # Within a fold, a feature of the held-out pages alone is as good as unknown.
-    return np.where(total > 0, scales, 1e-3).astype(np.float32)
+    return np.where(total > 0, scales, _UNSEEN_SCALE).astype(np.float32)
 
 
-def _leaning(inside: Array, sizes: Array) -> Array:
-    """The largest log-ratio of a feature's frequency within a class to that outside it, smoothed towards no leaning."""
+def _log_count_ratio(inside: Array, sizes: Array) -> Array:
+    """The largest log-ratio of a feature's frequency within a class to that outside it, smoothed towards 0."""
     outside = inside.sum(axis=1, keepdims=True) - inside
     prior = len(sizes) * sizes / sizes.sum()
     within = (inside + prior) / (sizes + 2 * prior)
     without = (outside + len(sizes) - prior) / (sizes.sum() - sizes + 2 * (len(sizes) - prior))
-    found: Array = 0.1 + np.abs(np.log(within / without)).max(axis=1)
+    found: Array = _LEAST_RATIO + np.abs(np.log(within / without)).max(axis=1)
     return found
 
 
@@ -155,7 +159,7 @@ def _is_spread(labels: Array, folds: Array) -> bool:
 
 def _blend(scores: Array, labels: Array, experts: list[Expert]) -> Blend:
     classes = scores.shape[2]
-    heard, bias = calibrate(scores[:, experts], labels)
+    weights, bias = calibrate(scores[:, experts], labels)
     matrix = np.zeros((len(Expert), classes, classes))
-    matrix[experts] = heard.reshape(-1, classes, classes)
+    matrix[experts] = weights.reshape(-1, classes, classes)
     return Blend(matrix.reshape(-1, classes), bias)

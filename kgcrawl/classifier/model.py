@@ -15,12 +15,15 @@ from kgcrawl.paths import replacing
 
 __all__ = ["Classifier", "Example", "example_of", "load_classifier", "read_classifier"]
 
+_TINY = 1e-300  # so that a class that is certain still has rivals
 Model = LinearModel | BeliefNetwork
 _MODELS: tuple[type[Model], ...] = (LinearModel, BeliefNetwork)
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
+    """A model and the names of its classes."""
+
     classes: tuple[str, ...]
     model: Model
 
@@ -43,7 +46,7 @@ class Classifier:
         if label not in self.classes:
             raise ClassifierError(f"the classifier has no class '{label}'; its classes are {', '.join(self.classes)}")
         index = self.classes.index(label)
-        rivals = self.probabilities(example) + 1e-300
+        rivals = self.probabilities(example) + _TINY
         rivals[index] = 0
         contrast = -rivals / rivals.sum()
         contrast[index] = 1

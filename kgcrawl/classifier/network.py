@@ -15,6 +15,8 @@ from kgcrawl.text.words import BREAK
 
 
 class Layer(NamedTuple):
+    """A fully connected layer, or the planes of a linear SVM."""
+
     weights: Array  # a row for each input and a column for each output
     bias: Array
 
@@ -39,6 +41,8 @@ def words_of(example: Example) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class BeliefNetwork:
+    """A trained deep belief network over a bag of words."""
+
     kind: ClassVar[str] = "dbn"
     rows: dict[str, int]  # the Chinese vocabulary, then the English
     layers: tuple[Layer, ...]

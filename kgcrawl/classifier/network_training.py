@@ -1,19 +1,17 @@
 """Train the published model: stacked restricted Boltzmann machines, back-propagation, and an SVM on the last layer."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_matrix
+from scipy.special import softmax
 
-from kgcrawl.arrays import Array
-from kgcrawl.classifier.calibration import calibrate
-from kgcrawl.classifier.fine_tuning import FineTuner, pace, with_dropout
+from kgcrawl.arrays import Array, logistic
+from kgcrawl.classifier.fitting import boolean_matrix, calibrate, commonest, fit_svm
 from kgcrawl.classifier.labelled import FOLDS, Labelled, Progress, random_folds
 from kgcrawl.classifier.network import BeliefNetwork, Layer, encode, words_of
-from kgcrawl.classifier.rbm import BATCH, BoltzmannMachine, batches
-from kgcrawl.classifier.svm import fit_svm
-from kgcrawl.classifier.vectors import boolean_matrix, commonest
 from kgcrawl.text.words import is_chinese
 
 VOCABULARY = 15_000  # words of each language
@@ -22,6 +20,22 @@ _TUNING_ROUNDS = 20
 _FEWEST_STEPS = 200  # a few pages are gone through more often
 _COST = 0.03
 _COPIES = 4  # of each page that the SVM sees, each with other words missing
+
+BATCH = 100
+_RBM_RATE = 0.06
+_MOMENTUM = 0.9
+_RBM_START_SPREAD = 0.01
+_RAREST = 1e-3  # no input starts as never or always on
+
+Shape = tuple[int, ...]
+
+_TUNING_RATE = 0.04
+_WORD_DROPOUT = 0.6
+_UNIT_DROPOUT = 0.1
+_RMSPROP_DECAY = 0.99  # of the squared gradients by which RMSProp divides
+_DAMPING = 4e-3  # large, so that a rare word does not move as fast as a common one
+_WARM_UP_STEPS = 20
+_SOFTMAX_START_SPREAD = 0.1
 
 
 def train_network(labelled: Labelled, sizes: Sequence[int], seed: int, progress: Progress) -> BeliefNetwork:
@@ -83,5 +97,110 @@ class _Trainer:
     def _steps(self, pages: int, rounds: int, stage: str) -> Iterator[tuple[Array, float]]:
         steps = max(_FEWEST_STEPS, rounds * pages // BATCH)
         for step, rows in enumerate(batches(pages, steps, self.random)):
-            yield rows, pace(step, steps)
+            yield rows, rate_share(step, steps)
             self.progress(stage, step + 1, steps)
+
+
+def batches(pages: int, steps: int, random: np.random.Generator) -> Iterator[Array]:
+    """The rows for each step, going through all pages in a new order each time round."""
+    each_round = math.ceil(pages / BATCH)
+    for done in range(0, steps, each_round):
+        yield from np.array_split(random.permutation(pages), each_round)[: steps - done]
+
+
+class BoltzmannMachine:
+    """A restricted Boltzmann machine with binary units, over booleans or the probabilities from the one below."""
+
+    def __init__(self, inputs: Array | csr_matrix, units: int, random: np.random.Generator) -> None:
+        self._random = random
+        weights = _RBM_START_SPREAD * random.standard_normal((inputs.shape[1], units), np.float32)
+        self.layer = Layer(weights, np.zeros(units, np.float32))
+        # Starting from each input's frequency leaves the hidden units only what goes together to explain.
+        frequency = np.asarray(inputs.mean(axis=0), np.float32).ravel().clip(_RAREST, 1 - _RAREST)
+        self._visible_bias = np.log(frequency / (1 - frequency))
+        self._velocity = np.zeros_like(weights)
+
+    def reconstruct(self, hidden: Array) -> Array:
+        found: Array = logistic(hidden @ self.layer.weights.T + self._visible_bias)
+        return found
+
+    def learn(self, batch: Array | csr_matrix) -> None:
+        """One step of CD-1: towards the data, and away from what one round of Gibbs sampling makes of it."""
+        weights, bias = self.layer
+        hidden = logistic(self.layer.sums(batch))
+        rebuilt = self.reconstruct((self._random.random(hidden.shape, np.float32) < hidden).astype(np.float32))
+        rebuilt_hidden = logistic(self.layer.sums(rebuilt))
+        rate = _RBM_RATE / len(hidden)
+        self._velocity *= _MOMENTUM
+        self._velocity += batch.T @ (rate * hidden)
+        self._velocity -= rebuilt.T @ (rate * rebuilt_hidden)
+        weights += self._velocity
+        bias += rate * (hidden - rebuilt_hidden).sum(axis=0)
+        self._visible_bias += rate * (np.asarray(batch.sum(axis=0)).ravel() - rebuilt.sum(axis=0))
+
+
+def with_dropout(vectors: csr_matrix, random: np.random.Generator) -> csr_matrix:
+    """Pages that have lost a random part of their words, the rest counting for them."""
+    thinned = vectors.copy()
+    thinned.data *= _mask(thinned.data.shape, _WORD_DROPOUT, random)
+    thinned.eliminate_zeros()
+    return thinned
+
+
+def _mask(shape: Shape, dropout: float, random: np.random.Generator) -> Array:
+    return (random.random(shape, np.float32) >= dropout) / np.float32(1 - dropout)
+
+
+def rate_share(step: int, steps: int) -> float:
+    """The share of the full learning rate: it rises quickly, and falls to nothing at the end."""
+    return min(1, (step + 1) / _WARM_UP_STEPS) * (1 - step / steps)
+
+
+class FineTuner:
+    """Fine-tunes a copy of the layers by back-propagation, from a softmax that is put on top for the purpose."""
+
+    def __init__(self, layers: list[Layer], classes: int, random: np.random.Generator) -> None:
+        self._random = random
+        self.layers = [Layer(layer.weights.copy(), layer.bias.copy()) for layer in layers]
+        top = _SOFTMAX_START_SPREAD * random.standard_normal((len(layers[-1].bias), classes), np.float32)
+        self._stack = [*self.layers, Layer(top, np.zeros(classes, np.float32))]
+        self._squares = [Layer(*map(np.zeros_like, layer)) for layer in self._stack]
+
+    def learn(self, batch: csr_matrix, labels: Array, rate_share: float) -> None:
+        inputs = with_dropout(batch, self._random)
+        # Only the rows of the words in this batch change, which is a small part of the first layer.
+        words, columns = np.unique(inputs.indices, return_inverse=True)
+        inputs = csr_matrix((inputs.data, columns, inputs.indptr), shape=(len(labels), len(words)))
+        first, squares = (Layer(layer.weights[words], layer.bias) for layer in (self._stack[0], self._squares[0]))
+        stack = [first, *self._stack[1:]]
+        found = gradients(stack, inputs, labels, lambda shape: _mask(shape, _UNIT_DROPOUT, self._random))
+        for layer, gradient, square in zip(stack, found, [squares, *self._squares[1:]], strict=True):
+            for numbers in zip(layer, gradient, square, strict=True):
+                _descend(*numbers, _TUNING_RATE * rate_share)
+        self._stack[0].weights[words] = first.weights
+        self._squares[0].weights[words] = squares.weights
+
+
+def gradients(stack: list[Layer], inputs: csr_matrix, labels: Array, mask: Callable[[Shape], Array]) -> list[Layer]:
+    """Of the mean cross-entropy, for each layer; the last is the softmax. `mask` drops hidden units."""
+    outputs, slopes = [inputs], []
+    for layer in stack[:-1]:
+        units = logistic(layer.sums(outputs[-1]))
+        kept = mask(units.shape)
+        outputs.append(units * kept)
+        slopes.append(units * (1 - units) * kept)
+    errors = softmax(stack[-1].sums(outputs[-1]), axis=1)
+    errors[np.arange(len(labels)), labels] -= 1
+    errors /= len(labels)
+    found = []
+    for layer in reversed(stack):
+        found.append(Layer(outputs.pop().T @ errors, errors.sum(axis=0)))
+        if slopes:
+            errors = errors @ layer.weights.T * slopes.pop()
+    return found[::-1]
+
+
+def _descend(numbers: Array, gradient: Array, square: Array, rate: float) -> None:
+    square *= _RMSPROP_DECAY
+    square += (1 - _RMSPROP_DECAY) * gradient * gradient
+    numbers -= rate * gradient / (np.sqrt(square) + _DAMPING)

@@ -19,6 +19,8 @@ class ModelKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
+    """Which model to train, and with what settings."""
+
     model: str = ModelKind.LINEAR
     layers: tuple[int, ...] = DEFAULT_LAYERS  # the units of each hidden layer of `dbn`
     seed: int = 0  # the same pages and seed give the same model

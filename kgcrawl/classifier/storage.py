@@ -29,6 +29,8 @@ def damaged(detail: str) -> Malformed:
 
 @dataclass(frozen=True, slots=True)
 class Contents:
+    """What a model file holds: named lists of strings and named arrays."""
+
     lists: dict[str, list[str]]
     arrays: dict[str, Array]
 

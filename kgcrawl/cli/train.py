@@ -68,9 +68,8 @@ def train(
             training.train(pages, recipe, progress).save(out)
     counts = dict(zip(pages.classes, pages.counts.tolist(), strict=True))
     if as_json:
-        summary = (
-            asdict(result) if result else {"model": model, "classes": {c: {"pages": n} for c, n in counts.items()}}
-        )
+        classes = {name: {"pages": count} for name, count in counts.items()}
+        summary = asdict(result) if result else {"model": model, "classes": classes}
         print(json.dumps(summary | {"file": out and str(out)}, indent=2))
     elif result:
         _show_evaluation(result)
@@ -144,13 +143,13 @@ def _show_evaluation(result: "Evaluation") -> None:
         [
             (
                 name,
-                c.pages,
-                f"{c.accuracy:.1%}",
-                f"{c.precision:.1%}",
-                f"{c.f1:.3f}",
-                f"{1000 * c.seconds_per_page:.2f}",
+                row.pages,
+                f"{row.accuracy:.1%}",
+                f"{row.precision:.1%}",
+                f"{row.f1:.3f}",
+                f"{1000 * row.seconds_per_page:.2f}",
             )
-            for name, c in result.classes.items()
+            for name, row in result.classes.items()
         ],
     )
     show()

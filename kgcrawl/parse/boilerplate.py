@@ -14,7 +14,7 @@ import trafilatura
 from trafilatura.settings import Extractor, use_config
 
 from kgcrawl.parse.outline import HEADINGS, Box, Line
-from kgcrawl.parse.regions import Weights, is_section
+from kgcrawl.parse.regions import Flags, Weights, is_section
 
 _TELLING_TAGS = frozenset({"article", "fieldset", "form", "main"})  # they matter even without a name
 _NAMING_ATTRIBUTES = ("class", "id", "role", "itemprop", "aria-hidden")
@@ -31,7 +31,7 @@ _REACH = 3  # lines; a label farther from any paragraph is outside the article, 
 Element = tuple[str, str]  # its start tag and its end tag
 
 
-def content_flags(root: Box, lines: list[Line], wanted: list[bool], unclosed: set[Box]) -> list[bool]:
+def content_flags(root: Box, lines: list[Line], wanted: Flags, unclosed: set[Box]) -> Flags:
     """For each line, whether it is `wanted` and trafilatura keeps it. The names of `unclosed` boxes would mislead."""
     skeleton = _Skeleton(lines, wanted, unclosed)
     skeleton.add_inside(root, 0)
@@ -53,7 +53,7 @@ def _options() -> Extractor:
 
 
 class _Skeleton:
-    def __init__(self, lines: list[Line], wanted: list[bool], unclosed: set[Box]) -> None:
+    def __init__(self, lines: list[Line], wanted: Flags, unclosed: set[Box]) -> None:
         self.lines, self.wanted, self.unclosed = lines, wanted, unclosed
         self.sizes = Weights([line.size * want for line, want in zip(lines, wanted, strict=True)])
         self.is_paragraph = [want and line.size >= _LABEL_BYTES for line, want in zip(lines, wanted, strict=True)]

@@ -45,6 +45,7 @@ _OF_A_CHANGE = re.compile(
 )
 _OF_PUBLISHING = re.compile(r"publi|posted|veröffentlicht|发布|发表|發[布佈表]", re.IGNORECASE)
 _BYLINE_BYTES = 120  # a longer line is a sentence, and its date is that of an event
+_DATE_BYTES = 30
 _BYLINE_REACH = 6  # lines on each side of the main text's start
 _FOOT_LINES = 15
 _MOST_TRIES = 4
@@ -54,8 +55,8 @@ _EPOCH_YEAR = 1970
 def dates_of(dom: Dom, head: Head, lines: list[Line], main: list[Line], url: str) -> tuple[str, str]:
     """The ISO dates of publication and of the last change; each is empty where the page gives none."""
     first, last = (lines.index(main[0]), lines.index(main[-1])) if main else (0, 0)
-    bylines = _dated(lines[first : first + _BYLINE_REACH] + lines[max(0, first - _BYLINE_REACH) : first][::-1])
-    foot = _dated(lines[max(0, last - 1) : last + _BYLINE_REACH] + lines[-_FOOT_LINES:])
+    bylines = _dated(lines, [*range(first, first + _BYLINE_REACH), *reversed(range(first - _BYLINE_REACH, first))])
+    foot = _dated(lines, [*range(last - 1, last + _BYLINE_REACH), *range(len(lines) - _FOOT_LINES, len(lines))])
     data = " ".join(head.structured_data)
     published = chain(
         _declared(head, _PUBLISHED_META, _PUBLISHED_IN_JSON, data),
@@ -99,10 +100,18 @@ def _marked_up(dom: Dom, selector: str, *clues: bytes) -> Iterator[str]:
         yield tag.get("datetime") or tag.get("content") or tag.get("title") or node.text()
 
 
-def _dated(lines: list[Line]) -> list[str]:
-    """The short lines with a date."""
-    short = [line.text for line in lines if line.size <= _BYLINE_BYTES and not line.is_code and not line.cells]
-    return [text for text in short if _YEAR.search(text) and _WHOLE_DATE.search(text)]
+def _dated(lines: list[Line], places: list[int]) -> list[str]:
+    """Those of these lines that are short and have a date, each after any label on the line before it."""
+    dated = []
+    for place in places:
+        if not 0 <= place < len(lines):
+            continue
+        line = lines[place]
+        is_story = line.is_code or 2 * line.linked > line.size > _DATE_BYTES  # the headline of another page
+        if line.size <= _BYLINE_BYTES and not is_story and _YEAR.search(line.text) and _WHOLE_DATE.search(line.text):
+            label = lines[place - 1].text if place and lines[place - 1].size <= _DATE_BYTES else ""
+            dated.append(f"{label} {line.text}" if label.endswith((":", "：")) else line.text)
+    return dated
 
 
 def _first_date(texts: Iterator[str]) -> str:

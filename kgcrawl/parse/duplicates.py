@@ -1,9 +1,11 @@
 """Recognise pages with the same or nearly the same main text, whatever surrounds it.
 
 A fingerprint is a digest of the text. A sketch is the smallest hashes of its shingles, the runs of three words in it
-(bottom-k MinHash), from which the share of shingles that two texts have in common can be estimated.
+(bottom-k MinHash), from which the share of shingles that two texts have in common can be estimated. Before them it has
+a hash of the page's file name.
 """
 
+import re
 from array import array
 from collections import Counter
 from hashlib import blake2b
@@ -12,17 +14,19 @@ from zlib import crc32
 from kgcrawl.text.words import BREAK
 
 NEAR = 0.8  # the Jaccard index from which texts are near-duplicates; one changed word in 27 gives this
+NEAR_BY_NAME = 0.65  # for pages with one file name, such as a locale in which only the headings are translated
+_NO_NAME = re.compile(r"(?:index|default|home|main|readme)?(?:\.\w+)?|[\W\d]*(?:\.\w+)?", re.IGNORECASE)
 _SKETCH_HASHES = 128
 _HASH_RANGE = 1 << 32
 _FINGERPRINT_BYTES = 8
 _LEAST_BYTES = 40  # of a text that can have a duplicate at all
 _LEAST_WORDS = 50  # in a shorter text, the title or one number may be the very point: "Slide 3"
 _INDEXED_HASHES = 8  # the smallest of a sketch, under each of which its page is filed
-_LEAST_SHARED = 3  # of those; near-duplicates share fewer in under one case of 500
+_LEAST_SHARED = 3  # of those; texts that are NEAR share fewer in under one case of 500
 _MOST_FILED = 32  # pages under one hash; a phrase that a whole site has tells none of its pages apart
 
 
-def fingerprints_of(title: str, text: str, words: str) -> tuple[bytes, bytes]:
+def fingerprints_of(title: str, text: str, words: str, url: str = "") -> tuple[bytes, bytes]:
     """`Document.fingerprint` and `Document.sketch`. `words` are the text's, as `tokenise` gives them."""
     whole = text.encode().translate(None, b" \n\t")
     if len(whole) < _LEAST_BYTES:
@@ -35,12 +39,12 @@ def fingerprints_of(title: str, text: str, words: str) -> tuple[bytes, bytes]:
     bound = 2 * _SKETCH_HASHES * _HASH_RANGE // len(hashes)
     smallest = {value for value in hashes if value < bound}
     smallest = smallest if len(smallest) >= _SKETCH_HASHES else set(hashes)
-    return _digest(whole), array("I", sorted(smallest)[:_SKETCH_HASHES]).tobytes()
+    return _digest(whole), array("I", [_name_hash(url), *sorted(smallest)[:_SKETCH_HASHES]]).tobytes()
 
 
 def likeness(sketch: bytes, other: bytes) -> float:
     """An estimate of the share of their shingles that two texts have in common. It is exact for short texts."""
-    ours, theirs = array("I", sketch), array("I", other)
+    ours, theirs = array("I", sketch)[1:], array("I", other)[1:]
     # Up to the smaller of the full sketches' last hashes, both are complete.
     limit = min([hashes[-1] for hashes in (ours, theirs) if len(hashes) == _SKETCH_HASHES], default=_HASH_RANGE)
     either = sum(value <= limit for value in {*ours, *theirs})
@@ -61,7 +65,7 @@ class Duplicates:
             return self._same[fingerprint]
         shared = Counter([page for value in _smallest(sketch) for page in self._filed.get(value, ())])
         candidates = sorted(page for page, count in shared.items() if count >= _LEAST_SHARED)
-        return next((page for page in candidates if likeness(self._sketches[page], sketch) >= NEAR), None)
+        return next((page for page in candidates if _are_near(self._sketches[page], sketch)), None)
 
     def add(self, id: int, fingerprint: bytes, sketch: bytes) -> None:
         if fingerprint:
@@ -74,8 +78,20 @@ class Duplicates:
                 self._filed[value] = (*pages, id)
 
 
+def _are_near(sketch: bytes, other: bytes) -> bool:
+    name, other_name = array("I", sketch)[0], array("I", other)[0]
+    return likeness(sketch, other) >= (NEAR_BY_NAME if name and name == other_name else NEAR)
+
+
+def _name_hash(url: str) -> int:
+    """Of the last part of its path, with its query; 0 where that says nothing, as in `index.html`."""
+    path, mark, query = url.partition("?")
+    name = path.rstrip("/").rpartition("/")[2] + mark + query
+    return 0 if _NO_NAME.fullmatch(name) else crc32(name.encode())
+
+
 def _smallest(sketch: bytes) -> "array[int]":
-    return array("I", sketch)[:_INDEXED_HASHES]
+    return array("I", sketch)[1 : 1 + _INDEXED_HASHES]
 
 
 def _digest(text: bytes) -> bytes:

@@ -27,6 +27,7 @@ from kgcrawl.parse.tables import join_rows
 
 _APP = "#root,#app,#__next,#__nuxt,#___gatsby,app-root,[ng-app],[ng-view]"
 _SIGNPOST_BYTES = 1000  # a page with more prose is there to be read, wherever its scripts may lead
+_REDIRECT_SCRIPT_LENGTH = 500  # a longer script does more than lead on, and mostly leads on only if that fails
 _REDIRECT_BYTES = 100  # as in "You are being redirected."
 _MAY_REDIRECT = (None, Reason.NEEDS_JAVASCRIPT)  # a "not found" that leads on to the front page is still not found
 _TEASER_BYTES = 300  # a page with less may have its article only as data
@@ -45,11 +46,11 @@ def read_html(response: Response, as_xml: bool = False) -> Extraction:
     base = (head.base and resolve(head.base, response.url, encoding)) or response.url
     heading = next((line.text for line in chain(main, outline.lines) if line.box.tag == "h1"), "")
     is_short = size_of(prose) <= _SIGNPOST_BYTES
-    destinations = _destinations(head) if is_short and not response.rendered else []
+    destinations = _destinations(head) if is_short and not response.rendered else {}
     junk = junk_reason(
         [title, heading], prose, _scripting(dom.tree, head, outline, response.rendered) if is_short else None
     )
-    only_redirects = len(destinations) == 1 and len(prose) <= _REDIRECT_BYTES and len(outline.anchors) <= 1
+    is_signpost = len(prose) <= _REDIRECT_BYTES and len(outline.anchors) <= 1 and junk in _MAY_REDIRECT
     text, passages = text_of(main)
     published, modified = dates_of(dom, head, outline.lines, shown, response.url)
     return Extraction(
@@ -69,8 +70,7 @@ def read_html(response: Response, as_xml: bool = False) -> Extraction:
         rest=[line.text for line in outline.lines if line not in in_main],
         links=chain(links_of(dom, head, outline), map(RawLink, destinations)),
         meta=head.meta,
-        refresh=head.first("refresh")
-        or (f"0;url={destinations[0]}" if only_redirects and junk in _MAY_REDIRECT else ""),
+        refresh=head.first("refresh") or (_scripted_refresh(destinations) if is_signpost else ""),
         junk=junk,
     )
 
@@ -114,8 +114,18 @@ def _article_in_data(head: Head) -> list[Line]:
     return read_outline(Dom("".join(f"<p>{escape(paragraph)}" for paragraph in paragraphs)).tree.body).lines
 
 
-def _destinations(head: Head) -> list[str]:
-    return list(dict.fromkeys(address for script in head.scripts for address in scripted_addresses(script.text())))
+def _destinations(head: Head) -> dict[str, str]:
+    """The addresses to which its scripts lead, each with the script."""
+    scripts = [script.text() for script in head.scripts]
+    return {address: script for script in scripts for address in scripted_addresses(script)}
+
+
+def _scripted_refresh(destinations: dict[str, str]) -> str:
+    """A short script that leads to one address does what a <meta refresh> does."""
+    if len(destinations) != 1:
+        return ""
+    ((address, script),) = destinations.items()
+    return f"0;url={address}" if len(script) <= _REDIRECT_SCRIPT_LENGTH and "window.open" not in script else ""
 
 
 def _scripting(tree: LexborHTMLParser, head: Head, outline: Outline, rendered: bool) -> Scripting | None:

@@ -13,6 +13,7 @@ _NOTICE_BYTES = 1200  # of prose in the main text; a page with more is not junk,
 _SHORT_NOTICE_BYTES = 400  # up to here, a phrase counts anywhere in the text, and not only in a title or at the start
 _OPENING_LENGTH = 120
 _NO_TEXT_BYTES = 25  # as in "Loading, please wait..."
+_LOADING_BYTES = 150  # with more, what is loading is only a part of the page, such as its comments
 _SHELL_BYTES = 300
 _FEW_LINKS = 3
 _TITLE_PARTS = re.compile(r"\s[-–—|·:]\s|[|_]|: ")
@@ -61,7 +62,7 @@ _NOTICES = (
         (?:page|article|post|content) (?:that )?you.{0,40}(?:no longer (?:exists|available)|been (?:removed|deleted))
         (?:this|that|the|requested) (?:page|article|url) (?:does(?: not|n't) exist|was not found|no longer exists)
         (?:this|that|the|requested) (?:page|article|url) (?:can(?:not|'t)|could(?: not|n't)) be found
-        (?:can(?:not|'t)|could(?: not|n't)|unable to) (?:seem to )?find (?:the|that|this) page|404\W+(?:page )?not found
+        (?:can(?:not|'t)|could(?: not|n't)|unable to) (?:seem to )?find (?:the|that|this) page
         there is currently no text in this page
         (?:页面|网页|文章|内容|頁面|帖子).{0,6}(?:不存在|未找到|没有找到|找不到|已被?删除)
         找不到.{0,8}(?:页面|网页|頁面)
@@ -82,6 +83,7 @@ _NOTICES = (
         r"""
         (?:down|offline|closed|unavailable) (?:for|due to) (?:\w+ ){0,2}maintenance
         (?:is|are|we're|currently) (?:under|undergoing|performing|doing|carrying out) (?:\w+ ){0,2}maintenance
+        maintenance(?s:.){0,120}(?:(?:come|check) back|try again) (?:later|soon|shortly|in )
         maintenance (?:is )?in progress|(?:we'll|we will|should) be back (?:online|soon|shortly)
         (?:site|service|server) is (?:temporarily|currently) (?:unavailable|offline|down)
         error establishing a database connection
@@ -91,7 +93,11 @@ _NOTICES = (
         """,
     ),
 )
-_LOADING = re.compile(r"\W*(?:loading|please wait|(?:正在)?(?:加载|載入)|wird geladen|chargement|cargando)")
+_LOADING = re.compile(
+    r"^\W*(?:loading|please wait|(?:正在)?(?:加载|載入)|wird geladen|chargement|cargando)"
+    r"(?:.{0,25}(?:[.][.]|…|中))?\W*$",
+    re.MULTILINE,
+)
 _PLEA = re.compile(
     r"(?:enable|turn on|requires?|needs?|without|启用|开启) ?javascript" r"|javascript (?:is |must be )?(?:en|dis|requ)"
 )
@@ -111,7 +117,7 @@ def junk_reason(titles: list[str], prose: str, scripting: Scripting | None) -> R
     """`titles` are a page's title and main heading, and `prose` is its main text without the lines that are links."""
     if len(prose) > _NOTICE_BYTES or (size := len(prose.encode())) > _NOTICE_BYTES:
         return None
-    names = [_plain(title[:_OPENING_LENGTH]) for title in titles]
+    names = [_plain(title[:_OPENING_LENGTH]) for title in (*titles, prose.partition("\n")[0])]
     parts = [part for name in names for part in (name, *_TITLE_PARTS.split(name))]
     text = _plain(prose)
     said = " | ".join([*names, text if size <= _SHORT_NOTICE_BYTES else text[:_OPENING_LENGTH]])
@@ -124,7 +130,7 @@ def junk_reason(titles: list[str], prose: str, scripting: Scripting | None) -> R
 
 def _is_shell(text: str, size: int, scripting: Scripting) -> bool:
     """Whether a page has next to nothing to read until its scripts run."""
-    if scripting.app_is_empty or any(map(_LOADING.match, text.split("\n"))) or _PLEA.search(text):
+    if scripting.app_is_empty or (size <= _LOADING_BYTES and _LOADING.search(text)) or _PLEA.search(text):
         return True
     if scripting.has_run:
         return False

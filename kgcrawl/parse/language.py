@@ -42,6 +42,6 @@ def _sample(text: str) -> str:
 
 def _detect(sample: str, best_effort: bool) -> str:
     """The tag of its main language; empty if CLD2 cannot tell."""
-    _, _, languages = pycld2.detect(sample, isPlainText=True, bestEffort=best_effort)
+    is_reliable, _, languages = pycld2.detect(sample, isPlainText=True, bestEffort=best_effort)
     tag = languages[0][1].partition("-")[0]
-    return "" if tag in ("un", "xx") else _CURRENT_TAGS.get(tag, tag)
+    return "" if tag in ("un", "xx") or not (is_reliable or best_effort) else _CURRENT_TAGS.get(tag, tag)

@@ -6,6 +6,7 @@ from itertools import groupby, islice
 
 from kgcrawl.parse.outline import (
     CODE,
+    CODE_END,
     EMPHASIS,
     EMPHASIS_END,
     HEADINGS,
@@ -19,20 +20,24 @@ from kgcrawl.parse.outline import (
     Line,
 )
 from kgcrawl.parse.regions import ancestors
+from kgcrawl.parse.strings import one_line
 
 # An underscore inside a word, and a `<` or `&` that starts no tag or entity, mean nothing as they are.
 _SPECIAL = re.compile(r"[\\`*\[\]~_<&](?:(?<![_<&])|(?<=_)(?:(?<![^\W_]_)|(?![^\W_]))|(?<=<)(?=\S)|(?<=&)(?=#?\w+;))")
 _STARTS_A_BLOCK = re.compile(r"(?=[#>|]|[-+=](?:[-=:| ]|$)|:-)|[0-9]{1,9}(?=[.)](?: |$))")
-_CODE_SPAN = re.compile("\x03([^\x04]*)\x04")
+_CODE_SPAN = re.compile("\x03([^\x03\x04]*)\x04")
 _STRESS = re.compile(
     f"{STRONG}([^{STRONG}{STRONG_END}]*){STRONG_END}|{EMPHASIS}([^{EMPHASIS}{EMPHASIS_END}]*){EMPHASIS_END}"
 )
 _STRESS_MARKS = re.compile(f"[{STRONG}{STRONG_END}{EMPHASIS}{EMPHASIS_END}]")
+_BETWEEN_CODE = re.compile(f"{CODE_END}[{STRONG}{STRONG_END}{EMPHASIS}{EMPHASIS_END}]*{CODE}")
+_BANG = re.compile("!(?=[\x00-\x0f])")  # before a link, it would make it a picture
 _BACKTICKS = re.compile("`+")
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s?)([\w+#-]{1,20})")
 _NO_LANGUAGES = ("default", "none", "text", "plaintext")
 _LANGUAGE_BOXES = 3  # the <pre>, and the two around it
 _UNSAFE_IN_URL = re.compile(r"[\x00-\x20\x7f()<>\\|`]")
+_BLANK = f" {STRONG}{STRONG_END}{EMPHASIS}{EMPHASIS_END}"
 _DEEPEST = 12  # lists and quotations inside one another; any more are written at this depth
 _SHORTEST_FENCE = 3
 
@@ -102,20 +107,18 @@ class _Writer:
 
     def _inline(self, marked: str, anchors: Iterator[Anchor]) -> str:
         if marked.isprintable():
-            return _escaped(marked)
-        if CODE in marked:
-            # Two spans side by side would read as one with backticks in it.
-            parts = _CODE_SPAN.split(marked.replace("\x04\x03", ""))
-            parts[::2] = map(_escaped, parts[::2])
-            parts[1::2] = map(_code_span, parts[1::2])
-            text = "".join(parts)
-        else:
-            text = _escaped(marked)
-        if STRONG in text or EMPHASIS in text:
-            text = _STRESS.sub(_stressed, text)
+            return _escaped(marked.strip())
+        parts = _CODE_SPAN.split(_BETWEEN_CODE.sub("", marked)) if CODE in marked else [marked]
+        parts[::2] = [_escaped(part).replace(CODE, "").replace(CODE_END, "") for part in parts[::2]]
+        parts[1::2] = map(_code_span, parts[1::2])
+        text = "".join(parts)
         if LINK in text:
-            text = self._with_links(text, anchors)
-        return text.strip() if text.isprintable() else MARKS.sub("", text).strip()
+            text = self._with_links(_BANG.sub(r"\\!", text), anchors)
+        if STRONG in text or EMPHASIS in text:
+            text = _STRESS_MARKS.sub("", _STRESS.sub(_stressed, text))
+        if CODE in text:  # two spans side by side would read as one with backticks in it
+            text = text.replace(CODE_END + CODE, " ").replace(CODE, "").replace(CODE_END, "")
+        return text.strip() if text.isprintable() else one_line(text)
 
     def _with_links(self, text: str, anchors: Iterator[Anchor]) -> str:
         first, *pieces = text.split(LINK)
@@ -124,9 +127,7 @@ class _Writer:
             label, _, after = piece.partition(LINK_END)
             if label.startswith("\0"):  # see `_code_span`
                 parts.append(after)
-            elif (words := label.strip()) and (url := self.resolver(anchor.href)):
-                if parts[-1].endswith("!"):  # or else it would be a picture
-                    parts[-1] = f"{parts[-1][:-1]}\\!"
+            elif (words := label.strip()).strip(_BLANK) and (url := self.resolver(anchor.href)):
                 url = _UNSAFE_IN_URL.sub(lambda unsafe: f"%{ord(unsafe[0]):02X}", url)
                 parts.append(label.replace(words, f"[{words}]({url})", 1) + after)
             else:
@@ -184,9 +185,9 @@ def _code_span(marked: str) -> str:
     words = code.strip()
     if "`" in words:
         fence = _fence_for(words, 1)
-        code = code.replace(words, f"{fence} {words} {fence}", 1)
+        code = code.replace(words, f"{CODE}{fence} {words} {fence}{CODE_END}", 1)
     elif words:
-        code = code.replace(words, f"`{words}`", 1)
+        code = code.replace(words, f"{CODE}`{words}`{CODE_END}", 1)
     if LINK not in marked:
         return code
     if marked.rfind(LINK) == 0 and marked.endswith(LINK_END):
@@ -199,10 +200,10 @@ def _stressed(match: re.Match[str]) -> str:
     inner = _STRESS_MARKS.sub("", match[1] or match[2] or "")
     words = inner.strip()
     before, after = match.string[match.start() - 1 : match.start()], match.string[match.end() : match.end() + 1]
-    if not words or words.count(LINK) != words.count(LINK_END):
+    if not words or words.count("[") != words.count("]"):
         return inner
-    opens = before in ("", " ", LINK) or (words[0].isalnum() and before.isprintable())
-    closes = after in ("", " ", LINK_END, ".", ",", ":", ";", ")") or (words[-1].isalnum() and after.isprintable())
+    opens = before in ("", " ", "[") or (words[0].isalnum() and before.isprintable())
+    closes = after in ("", " ", "]", ".", ",", ":", ";", ")") or (words[-1].isalnum() and after.isprintable())
     stars = "**" if match[1] else "*"
     return inner.replace(words, stars + words + stars, 1) if opens and closes else inner
 

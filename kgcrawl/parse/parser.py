@@ -38,7 +38,7 @@ def parse(response: Response, limits: Limits = Limits(), user_agent: str | None 
     targets = targets_of(page.links, locator, response.url, MOST_URLS if page.lists_sources else limits.links_per_page)
     text = text_words(page.text)
     words, sizes = fields_of(page, title, text.words, targets)
-    fingerprint, sketch = (b"", b"") if page.junk else fingerprints_of(title, page.text, text.words)
+    fingerprint, sketch = (b"", b"") if page.junk else fingerprints_of(title, page.text, text.words, response.url)
     return Document(
         title=title,
         language=language_of(f"{title}\n{page.text}", page.language),

@@ -7,6 +7,8 @@ from itertools import accumulate
 
 from kgcrawl.parse.outline import Box
 
+Flags = list[bool]  # one for each line of a page
+
 _DIGITS = re.compile(r"[0-9]+")
 _SECTION_CLASS = re.compile(r"section|(?:ref)?sect[1-6]|refentry|chapter|appendix")
 
@@ -45,7 +47,12 @@ def ancestors(box: Box) -> Iterator[Box]:
         around = around.parent
 
 
-def set_flags(flags: list[bool], box: Box, value: bool) -> None:
+def keep_only(flags: Flags, first: int, end: int) -> None:
+    flags[:first] = [False] * first
+    flags[end:] = [False] * (len(flags) - end)
+
+
+def set_flags(flags: Flags, box: Box, value: bool) -> None:
     flags[box.first : box.end] = [value] * (box.end - box.first)
 
 

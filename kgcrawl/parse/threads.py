@@ -5,12 +5,13 @@ from collections import defaultdict
 from itertools import islice, pairwise
 
 from kgcrawl.parse.outline import Box, Line
-from kgcrawl.parse.regions import Weights, ancestors, names_of, shape_of
+from kgcrawl.parse.regions import Flags, Weights, ancestors, names_of, shape_of
 
 _BODY_TAGS = frozenset({"article", "div", "section", "td"})
 _THREAD_NAME = re.compile(r"thread|topic|forum|bbs|question|answer|discussion|post_?-?list|posts\b")
 _POST_NAME = re.compile(r"post|message|reply|answer")
-_REPLY_NAME = re.compile("repl(?:y|ies)|answer")
+_REPLY_NAME = re.compile("repl(?:y|ies)|answer|message")
+_NO_POST = re.compile(r"signature|excerpt|preview|teaser|\.(?:col|row|grid)\b")
 _COMMENT_NAME = re.compile("comment")
 _LABEL_BYTES = 25  # a shorter line is rather a name, a date or a button than something said
 _NEAR = 3  # the boxes whose names describe a post: its own, and two around it
@@ -18,7 +19,7 @@ _BODY_SHARE = 0.6  # of what the posts say, that their bodies do without signatu
 _ARTICLE_BYTES = 300  # the least that readers' comments can be about
 
 
-def posts_of(boxes: list[Box], lines: list[Line], wanted: list[bool], kept: Weights, is_declared: bool) -> list[Box]:
+def posts_of(boxes: list[Box], lines: list[Line], wanted: Flags, kept: Weights, is_declared: bool) -> list[Box]:
     """The body of each post, without its author and its buttons; none if the page is no thread.
 
     `kept` weighs the lines that trafilatura took for content, and `is_declared` is the page's own word for it.
@@ -39,7 +40,7 @@ def posts_of(boxes: list[Box], lines: list[Line], wanted: list[bool], kept: Weig
     is_the_content = 2 * sum(map(kept.of, posts)) > kept.total
     if _COMMENT_NAME.search(names) and kept.total < _ARTICLE_BYTES:
         return posts
-    if _REPLY_NAME.search(names) and weight > 2 * kept.total:
+    if _REPLY_NAME.search(names) and weight > kept.total and _stand_apart(posts):
         return posts
     if _POST_NAME.search(names) and is_the_content and _stand_apart(posts):
         return posts
@@ -56,7 +57,7 @@ def _alike(boxes: list[Box]) -> list[list[Box]]:
             if group and box.first < group[-1].end:  # of boxes that nest, the inner ones are the bodies
                 group.pop()
             group.append(box)
-    return [group for group in reversed(groups.values()) if len(group) > 1]
+    return [group for shape, group in reversed(groups.items()) if len(group) > 1 and not _NO_POST.search(shape)]
 
 
 def _stand_apart(posts: list[Box]) -> bool:
@@ -65,4 +66,5 @@ def _stand_apart(posts: list[Box]) -> bool:
 
 
 def _is_in_a_thread(post: Box) -> bool:
-    return any(_THREAD_NAME.search(names_of(box)) for box in ancestors(post))
+    """Blogs call their comments threads too."""
+    return any(_THREAD_NAME.search(names) and "comment" not in names for names in map(names_of, ancestors(post)))

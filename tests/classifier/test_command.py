@@ -17,7 +17,7 @@ def test_training_shows_progress_names_bad_files_and_writes_a_model(pages, tmp_p
     done = kgcrawl("train", "pages/", cwd=tmp_path)
     assert ["birds", "12"] in [line.split() for line in done.stdout.splitlines()]
     assert "Reading pages" in done.stderr
-    assert "photo.jpg: it is not HTML, text or PDF" in done.stderr
+    assert "photo.jpg: it is not HTML, text, PDF or Word" in done.stderr
     classifier = read_classifier(tmp_path / "pages.model")
     assert classifier.kind == "linear"
     assert classifier.probabilities(Example(text=["violin", "opera", "choir"])).argmax() == 1

@@ -40,7 +40,7 @@ def test_a_folder_as_people_leave_it(tmp_path):
     assert all(example == chinese[0] for example in chinese)
     assert {skip.path.name: skip.cause for skip in skips} == {
         "blank.txt": "it has no text",
-        "photo": "it is not HTML, text or PDF",
+        "photo": "it is not HTML, text, PDF or Word",
         "lost.html": "No such file or directory",
         "pipe": "it is not a regular file",
     }

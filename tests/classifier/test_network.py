@@ -3,9 +3,8 @@ import pytest
 from scipy.sparse import csr_matrix
 from scipy.special import log_softmax
 
-from kgcrawl.classifier.fine_tuning import gradients
 from kgcrawl.classifier.network import Layer, encode
-from kgcrawl.classifier.rbm import BoltzmannMachine, batches
+from kgcrawl.classifier.network_training import BoltzmannMachine, batches, gradients
 from kgcrawl.classifier.recipe import Recipe
 from kgcrawl.classifier.training import train
 from tests.classifier.corpus import CHINESE, TOPICS, labelled

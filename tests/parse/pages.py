@@ -1,4 +1,4 @@
-"""Responses to analyse, and a readable view of an analysis's words."""
+"""Responses to parse, and a readable view of a document's words."""
 
 from itertools import islice
 
@@ -28,18 +28,18 @@ def read(*arguments, **options):
     return parse(response(*arguments, **options))
 
 
-def urls(analysis):
-    return [link.url for link in analysis.links]
+def urls(document):
+    return [link.url for link in document.links]
 
 
-def fields(analysis):
-    words = map(base_form, analysis.words.split())
-    return [" ".join(islice(words, size)) for size in analysis.sizes]
+def fields(document):
+    words = map(base_form, document.words.split())
+    return [" ".join(islice(words, size)) for size in document.sizes]
 
 
-def link_fields(analysis, number=0):
+def link_fields(document, number=0):
     start = PAGE_FIELDS + number * LINK_FIELDS
-    return fields(analysis)[start : start + LINK_FIELDS]
+    return fields(document)[start : start + LINK_FIELDS]
 
 
 def slow_page():

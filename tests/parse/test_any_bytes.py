@@ -1,11 +1,12 @@
 import re
+from array import array
 from contextlib import suppress
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgcrawl.fetch.urls import url_key
-from kgcrawl.parse.document import LINK_FIELDS, PAGE_FIELDS
+from kgcrawl.parse.document import LINK_FIELDS, PAGE_FIELDS, TEXT
 from kgcrawl.parse.extraction import Unreadable, UnsupportedType
 from kgcrawl.text import words
 from tests.parse.pages import ARTICLE, read
@@ -47,7 +48,9 @@ TYPES = st.sampled_from(
 
 
 def assert_valid(page):
-    assert not UNFIT.search(page.text + page.words)
+    assert not UNFIT.search((page.text + page.markdown).replace("\t", "") + page.words)
+    assert all(0 <= start < end <= len(page.text) for start, end, _ in page.passages)
+    assert sum(array("I", page.blocks)[1::3]) == page.sizes[TEXT]
     for line in (page.title, page.description, *[link.anchor for link in page.links]):
         assert not UNFIT.search(line)
         assert line == " ".join(line.split())
@@ -63,7 +66,7 @@ def assert_valid(page):
 
 @settings(max_examples=400)
 @given(STARTS, st.lists(PIECES, max_size=40), TYPES)
-def test_any_bytes_give_a_valid_analysis_or_a_refusal(start, pieces, content_type):
+def test_any_bytes_give_a_valid_document_or_a_refusal(start, pieces, content_type):
     with suppress(UnsupportedType, Unreadable):
         assert_valid(read(start + b"".join(pieces), content_type))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from kgcrawl.parse.duplicates import Duplicates
+from kgcrawl.parse.duplicates import Duplicates, likeness
 from tests.parse.pages import ARTICLE, read
 
 TEMPLATE = "".join(f"<p>Clause {n} of the terms. {'Every visitor agrees to this. ' * (n % 5)}</p>" for n in range(300))
@@ -73,3 +73,22 @@ def test_the_first_page_added_is_the_original():
     for number, known in enumerate(pages[:3]):
         duplicates.add(number, known.fingerprint, known.sketch)
     assert duplicates.original(pages[3].fingerprint, pages[3].sketch) == 1
+
+
+def numbered(words, changed_every=0):
+    return " ".join(f"other{n}" if changed_every and n % changed_every == 0 else f"word{n}" for n in range(words))
+
+
+@pytest.mark.parametrize(("name", "expected"), [("setup.html", True), ("other.html", False), ("", False)])
+def test_a_locale_that_is_mostly_untranslated_is_a_duplicate_by_its_name(name, expected):
+    first, second = f"http://example.org/en/{name and 'setup.html'}", f"http://example.org/ko/{name}"
+    one, other = read(numbered(120), url=first), read(numbered(120, changed_every=19), url=second)
+    duplicates = Duplicates()
+    duplicates.add(7, one.fingerprint, one.sketch)
+    assert (duplicates.original(other.fingerprint, other.sketch) == 7) == expected
+
+
+@pytest.mark.parametrize(("changed_every", "shared"), [(0, 1.0), (100, 0.94), (30, 0.82), (9, 0.5), (2, 0.0)])
+def test_sketches_estimate_how_alike_long_texts_are(changed_every, shared):
+    one, other = (read(numbered(3000, every)).sketch for every in (0, changed_every))
+    assert likeness(one, other) == pytest.approx(shared, abs=0.1)

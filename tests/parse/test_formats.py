@@ -1,4 +1,6 @@
 import gzip
+import io
+import zipfile
 
 import pytest
 
@@ -7,6 +9,7 @@ from kgcrawl.fetch.reasons import Reason
 from kgcrawl.parse.document import CONTEXT
 from kgcrawl.parse.extraction import Unreadable, UnsupportedType
 from kgcrawl.parse.parser import parse
+from kgcrawl.parse.word import MOST_XML_BYTES
 from tests.parse.pages import link_fields, read, response, urls
 
 
@@ -154,3 +157,45 @@ def test_entities_are_neither_expanded_nor_read_from_files(tmp_path):
 def test_an_emoji_written_as_two_halves_does_not_cost_the_feed():
     page = read("<rss><item><title>A &#55357;&#xde00;</title><link>/?a&#038;b</link></item></rss>", "text/xml")
     assert [(link.url, link.anchor) for link in page.links] == [("http://example.org/?a&b", "A \ufffd\ufffd")]
+
+
+def word_document(body, padding=0):
+    parts = {
+        "word/document.xml": '<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">'
+        f"<w:body>{body}</w:body></w:document>{' ' * padding}",
+        "docProps/core.xml": "<core><title>Notes</title><created>2020-01-02T03:04:05Z</created></core>",
+    }
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize("content_type", ["application/msword", "application/octet-stream"])
+def test_a_word_document_keeps_its_structure(content_type):
+    heading = '<w:p><w:pPr><w:pStyle w:val="Heading2"/></w:pPr><w:r><w:t>编译原理</w:t></w:r></w:p>'
+    cells = "".join(f"<w:tc><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:tc>" for text in ("Lexer", "a &lt; b"))
+    page = read(word_document(f"{heading}<w:tbl><w:tr>{cells}</w:tr></w:tbl>"), content_type)
+    assert (page.title, page.published, page.text) == ("Notes", "2020-01-02", "编译原理\nLexer | a < b")
+    assert page.markdown.startswith("## 编译原理\n\n|")
+
+
+def test_a_broken_or_huge_word_document_is_refused():
+    for body in (word_document("<w:p>"), word_document("")[:-30]):
+        with pytest.raises(Unreadable, match="broken Word document"):
+            read(body, None)
+    with pytest.raises(Unreadable, match="unpacks to more"):
+        read(word_document("", padding=MOST_XML_BYTES), None)
+
+
+@pytest.mark.parametrize("ending", ["</body></html>", "<p>never closed"])
+def test_xhtml_is_read_as_xml_if_it_is_well_formed(ending):
+    script = '<script src="a.js"/>' if "html" in ending else ""
+    page = read(
+        f"""<?xml version="1.0" encoding="utf-8"?><!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.1//EN" "xhtml11.dtd">
+        <html xmlns="http://www.w3.org/1999/xhtml"><head><title>Notes</title>{script}</head>
+        <body><p>Caf&eacute;<br/>on <a href="/b">compilers</a></p>{ending}""",
+        "application/xhtml+xml",
+    )
+    assert page.text.startswith("Café\non compilers")
+    assert urls(page) == ["http://example.org/b"]

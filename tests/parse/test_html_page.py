@@ -3,6 +3,7 @@ import json
 import pytest
 import trafilatura
 
+from kgcrawl.fetch.reasons import Reason
 from kgcrawl.parse.document import REST, SUMMARY, TEXT, TITLE
 from kgcrawl.parse.extraction import Unreadable
 from kgcrawl.parse.fields import REST_LENGTH, TEXT_LENGTH
@@ -17,8 +18,8 @@ ADVERT = (
 LAYOUTS = {
     "article": f"<div>{MENU}</div><article><h1>Compilers</h1>{ARTICLE}</article><footer>Copyright</footer>",
     "classes": f"<div class=sidebar-2>{ADVERT}</div><div class=post>{ARTICLE}<div id=share7>{ADVERT}</div></div>",
-    "content inside furniture": f"<div class=has-sidebar><div id=content>{ARTICLE}</div>{ADVERT}</div>",
-    "all furniture": f"<div class=widget>{ARTICLE}</div>",
+    "content inside boilerplate": f"<div class=has-sidebar><div id=content>{ARTICLE}</div>{ADVERT}</div>",
+    "all boilerplate": f"<div class=widget>{ARTICLE}</div>",
     "no container": f"{MENU}<div style='display:none'>{ADVERT}</div>{ARTICLE}",
     "table": f"<table><tr><td>{SENTENCES[0]}<td>{SENTENCES[1]}<tr><td>{SENTENCES[2]}<td>{SENTENCES[3]}</table>",
     "loose text": "<div>" + "<br>".join(SENTENCES) + "</div>",
@@ -94,13 +95,13 @@ def test_the_words_of_a_huge_page_are_capped_but_not_its_text():
     ],
 )
 def test_a_shell_needs_javascript(html, needed):
-    assert read(html).needs_javascript == needed
+    assert (read(html).junk is Reason.NEEDS_JAVASCRIPT) == needed
 
 
 def test_a_shell_that_carries_its_article_as_data_is_read():
     data = json.dumps({"@type": "Article", "articleBody": " ".join(SENTENCES), "datePublished": "2020-01-02T03:04"})
     page = read(f'<script type="application/ld+json">{data}</script><div id=root></div><script src=a></script>')
-    assert (page.text, page.published, page.needs_javascript) == (" ".join(SENTENCES), "2020-01-02", False)
+    assert (page.text, page.published, page.junk) == (" ".join(SENTENCES), "2020-01-02", None)
 
 
 @pytest.mark.parametrize("opening", ["<div>" * 1500, "<font>" * 10_000, "<blockquote><me@example.org>x"], ids=len)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from kgcrawl.fetch.limits import Limits
@@ -5,7 +7,7 @@ from kgcrawl.parse.address_words import address_words
 from kgcrawl.parse.document import CONTEXT
 from kgcrawl.parse.parser import parse
 from kgcrawl.text.words import base_form
-from tests.parse.pages import link_fields, read, response, urls
+from tests.parse.pages import ARTICLE, URL, link_fields, read, response, urls
 
 
 def test_every_kind_of_link_is_found():
@@ -131,3 +133,57 @@ def test_context_reaches_sixty_letters_or_twenty_characters_and_cuts_no_word():
 )
 def test_an_address_spells_words(url, words):
     assert " ".join(map(base_form, address_words(url).split())) == words
+
+
+def test_the_next_page_and_the_plain_addresses_in_scripts_are_links():
+    page = read(
+        """<link rel=next href=?page=2><link rel=prev href=?page=0><p>Pick one of the pages that follow below.
+        <div onclick="window.location.href = '/card'">Card</div><a href="javascript:window.open('/popup')">Popup</a>
+        <select><option value=/chosen>Chosen<option value=b.html>B<option value=17>Size<option value=n/a>None</select>
+        <b onclick="location = '/item/' + id">Made</b><b onclick="if (confirm('OK?')) location='/delete'">Delete</b>"""
+    )
+    assert {link.url.removeprefix("http://example.org"): link.anchor for link in page.links} == {
+        "/popup": "Popup",
+        "/dir/page.html?page=2": "",
+        "/chosen": "Chosen",
+        "/dir/b.html": "B",
+        "/card": "Card",
+    }
+
+
+@pytest.mark.parametrize(
+    ("html", "redirects", "is_link"),
+    [
+        ("<script>location.replace('/en/')</script>", True, True),
+        ("<script>setTimeout(function () { top.location = '/en/' }, 500)</script>You are being sent on.", True, True),
+        ("<script>if (chinese) location.href = '/zh/'; else location.href = '/en/'</script>", False, True),
+        (f"<script>{'start();' * 99} function failed() {{ location.href = '/en/' }}</script>", False, True),
+        (f"<script>if (mobile) location.href = '/en/'</script>{ARTICLE * 3}", False, False),
+    ],
+    ids=["at once", "soon", "a choice", "an app", "an article"],
+)
+def test_a_page_that_is_only_a_script_leads_on(html, redirects, is_link):
+    page, target = read(html), "http://example.org/en/"
+    assert (page.redirect == target, target in urls(page)) == (redirects, is_link)
+
+
+def test_routes_are_pages_only_on_a_rendered_page():
+    page = response("<a href=#/guide>Guide</a><a href=#top>Top</a>")
+    assert (urls(parse(page)), urls(parse(replace(page, rendered=True)))) == ([], [f"{URL}#/guide"])
+
+
+@pytest.mark.parametrize(("meta", "header"), [("<meta name=CorpusBot content=none>", ""), ("", "corpusbot: none")])
+def test_robots_tags_can_address_the_users_own_agent(meta, header):
+    page = response(f"{meta}<a href=a>x</a>", headers=[("X-Robots-Tag", header)])
+    assert [parse(page, user_agent=agent).noindex for agent in ("CorpusBot/1.0", "other/1.0", None)] == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_the_canonical_url_is_named_by_a_tag_or_a_header():
+    assert read("<link rel=Canonical href=../story>").canonical == "http://example.org/story"
+    header = ("Link", '</style>; rel=preload, </paper>; rel="canonical"')
+    assert read("Text", "text/plain", headers=[header]).canonical == "http://example.org/paper"
+    assert read("<link rel=canonical href=javascript:x>").canonical is None

@@ -100,3 +100,55 @@ def test_the_text_is_some_of_the_pages_own_in_order(pieces):
     assert "\0" not in text
     if "<table>" not in pieces:  # a browser moves stray text out of a table
         assert all(letter in written for letter in "".join(text.split()))
+
+
+def in_boxes(form, between=""):
+    return "".join(between.format(n) + form.format(sentence) for n, sentence in enumerate(SENTENCES))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        in_boxes("<div class=row><div class=text><p>{}</div></div>") + "<div class=row><div class=ad>Buy</div></div>",
+        f"<aside class=share><div class=entry-content>{ARTICLE}</div>",
+        f"<div class=post><div class=words>{ARTICLE}</div><div class=topics>Filed under tools</div></div>",
+        f"<article>{ARTICLE}</article><ol class=comment-list>"
+        + f"<li class='comment thread-even'><b>Ann</b><div class=comment-body>{'Thanks for this. ' * 40}</div>" * 3,
+        f"<div>{ARTICLE}</div><div>"
+        + f"<div class=card><h3><a href=/x>The headline of another story</a></h3>{'It goes on. ' * 9}</div>" * 4,
+        f"<p>{SENTENCES[0]}<div class=part>{''.join(f'<p>{text}' for text in SENTENCES[1:])}</div><p hidden>Sign in",
+    ],
+    ids=["blocks", "unclosed aside", "widget", "comments", "teasers", "loose start"],
+)
+def test_an_article_is_whole_and_alone(layout):
+    assert lines(layout) == SENTENCES
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        in_boxes("<div class=message-body>{}</div><div class=signature>Cheers</div></div>", "<div><b>user{}</b>"),
+        "<div id=postlist>" + in_boxes("<td class=t_f id=post1>{}</table>", "<table><td><p>user{}<p>1<p>2<p>3"),
+        f"<div class=topic><div class=post-content>{SENTENCES[0]}</div><div id=comments>"
+        + "".join(f"<div class=comment><b>Ann</b><div class=comment-body>{text}</div></div>" for text in SENTENCES[1:]),
+    ],
+    ids=["messages", "tables", "replies as comments"],
+)  # fmt: skip
+def test_a_thread_has_its_title_and_every_post(layout):
+    assert lines(f"<h1>Compilers</h1>{layout}") == ["Compilers", *SENTENCES]
+
+
+def test_answers_keep_their_questions():
+    page = in_boxes("<div class=answer>{}</div></div>", "<div><p>What is step {}?</p>")
+    assert lines(page)[2:4] == ["What is step 1?", SENTENCES[1]]
+
+
+def test_a_manual_keeps_sections_that_are_named_like_boilerplate():
+    sections = f"<section id=related-fields><h2>Related fields</h2><p>Short.</section><section><h2>See also</h2>{LIST}"
+    found = lines(f"<section><h1>Fields</h1>{ARTICLE}{sections}")
+    assert found == ["Fields", *SENTENCES, "Related fields", "Short.", "See also", "Sport", "Music", "Cars"]
+
+
+def test_a_sidebar_and_the_sites_name_stay_out_of_a_short_page():
+    around = f"<title>Translations - The Book</title><nav>{LIST}{ARTICLE}</nav><div><h1>The Book</h1></div>"
+    assert lines(f"{around}<main><h2>Translations</h2><p>There are some.</main>") == ["Translations", "There are some."]

@@ -52,7 +52,7 @@ def slow():
     return slow_page()
 
 
-def test_workers_give_what_analyse_gives_and_name_what_they_refuse():
+def test_workers_give_what_parse_gives_and_name_what_they_refuse():
     with open_parser_pool(2, None, Limits()) as parsers, ThreadPoolExecutor(4) as threads:
         assert parsers.capacity == 2
         assert [future.result(60) for future in threads.map(parsers.submit, PAGES)] == list(map(parse, PAGES))

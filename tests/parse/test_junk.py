@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+import pytest
+
+from kgcrawl.fetch.reasons import Reason
+from kgcrawl.parse.parser import parse
+from tests.parse.pages import ARTICLE, read, response
+
+SITE = "<nav><a href=/>Home</a> <a href=/a>About</a> <a href=/b>Blog</a></nav><main>{}</main><footer>Copyright</footer>"
+SCRIPT = "<script src=app.js></script>"
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "reason"),
+    [
+        ("Just a moment...", "<noscript>Turn scripts on</noscript>", Reason.BOT_CHECK),
+        ("Shop", "<p>Please verify that you are a human to go on.", Reason.BOT_CHECK),
+        ("安全验证", "<p>请拖动滑块完成验证", Reason.BOT_CHECK),
+        ("Page not found | Shop", "<p>Try a search.", Reason.SOFT_404),
+        ("Shop", "<h1>Oops!</h1><p>The page you’re looking for doesn’t exist.", Reason.SOFT_404),
+        ("提示", "<p>很抱歉，您访问的页面不存在", Reason.SOFT_404),
+        ("Laden", "<h1>Seite nicht gefunden</h1>", Reason.SOFT_404),
+        ("Shop", "<p>We are currently down for scheduled maintenance.", Reason.MAINTENANCE),
+        ("Maintenance", "<p>Please come back later.", Reason.MAINTENANCE),
+        ("Shop", "<p>The site is closed for maintenance. Try again tomorrow.", Reason.MAINTENANCE),
+        ("公告", "<p>网站正在升级维护，请稍后访问", Reason.MAINTENANCE),
+        ("Shop", f"<p>Loading products...{SCRIPT}", Reason.NEEDS_JAVASCRIPT),
+        ("Shop", f"<div id=__next></div>{SCRIPT}", Reason.NEEDS_JAVASCRIPT),
+        ("404 Not Found", f"<h1>404 Not Found</h1>{ARTICLE}", None),
+        ("Errors", f"{ARTICLE * 3}<p>The page you asked for was not found, it says.", None),
+        ("Maintenance", "<p>Oil the chain every month, and replace the pads when they are worn.", None),
+        ("Bicycle maintenance", "<p>Oil the chain.", None),
+        ("Docks", f"<p>Loading docks open at nine and close at five.{SCRIPT}", None),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_notice_is_named_and_a_page_about_one_is_not(title, body, reason):
+    assert read(f"<title>{title}</title>{SITE.format(body)}").junk is reason
+
+
+@pytest.mark.parametrize(
+    ("html", "reason"),
+    [
+        ("<div id=app>Loading ...</div>", Reason.NEEDS_JAVASCRIPT),
+        ("<div id=app>Hello</div><noscript>Please enable JavaScript</noscript>", None),
+    ],
+)
+def test_a_rendered_page_is_a_shell_only_if_its_scripts_failed(html, reason):
+    assert parse(replace(response(html), rendered=True)).junk is reason

@@ -1,7 +1,7 @@
 """How many Dask workers one coordinator can feed: `python -m benchmarks.cluster [WEB...]`. For Linux.
 
 It crawls through a real cluster on loopback, and takes the CPU time that each process spends on a page. The
-coordinator, its courier and the scheduler are one process each, so the busiest of them sets the ceiling.
+coordinator and the scheduler are one process each, so the busiest of them sets the ceiling.
 """
 
 import subprocess
@@ -18,15 +18,14 @@ from tests.support.cluster import LoopbackCluster
 
 WORKERS = 2
 WIDE_OPEN = ("--delay", 0, "--concurrency", 64, "--per-host", 64, "--link-threshold", 0)
-SINGLE = ("coordinator", "courier", "scheduler")
+SINGLE = ("coordinator", "scheduler")
 
 
 def cpu_seconds(crawl: psutil.Process, scheduler: psutil.Process, workers: list[psutil.Process]) -> Counter[str]:
     parts = {
         "coordinator": [crawl],
-        "courier": crawl.children(),
         "scheduler": [scheduler],
-        "workers": [each for worker in workers for each in (worker, *worker.children())],
+        "workers": workers,
     }
     return Counter({name: sum(sum(each.cpu_times()[:2]) for each in processes) for name, processes in parts.items()})
 

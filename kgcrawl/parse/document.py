@@ -54,7 +54,3 @@ class Document:
     noindex: bool = False
     junk: Reason | None = None  # why it is no page to keep, whatever its status said
     lists_sources: bool = False  # a sitemap or a feed: read for its links, and not a page
-
-    @property
-    def needs_javascript(self) -> bool:
-        return self.junk is Reason.NEEDS_JAVASCRIPT

@@ -62,7 +62,8 @@ class _Writer:
 
     def write(self, lines: list[Line]) -> str:
         parts: list[str] = []
-        last_box, last_nest, was_text = None, (), False
+        last_nest: tuple[Box, ...] = ()
+        last_box, was_text = None, False
         for box, block, is_text in self._blocks(lines):
             nest = self._nest(box)
             if box is last_box and is_text and was_text:  # the lines of one paragraph

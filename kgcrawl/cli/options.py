@@ -1,6 +1,6 @@
 """Arguments and options that several commands take."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -56,8 +56,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON."
 Chosen = TypeVar("Chosen", "Settings", "Scoring")
 
 
-def given(base: "Chosen | type[Chosen]", options: dict[str, Any]) -> Chosen:
+def given(kind: type[Chosen], options: dict[str, Any]) -> Chosen:
     """The Settings or Scoring that names just those options that the command line gave."""
-    names = [field.name for field in fields(base)]
-    values = {name: options[name] for name in names if options.get(name) not in (None, [], ())}
-    return base(**values) if isinstance(base, type) else replace(base, **values)
+    names = [field.name for field in fields(kind)]
+    return kind(**{name: options[name] for name in names if options.get(name) not in (None, [], ())})

@@ -100,6 +100,12 @@ class Engine:
                 self.table.set_reason(url_id, Reason.BELOW_LINK_THRESHOLD if is_pruned else Reason.WAITING)
         self.save()
 
+    def verdicts_changed(self) -> None:
+        """The user has marked pages, which bears on every link."""
+        self.state.strategy.revise_links()
+        self.recorder.recount()
+        self.frontier.touch_all()
+
     def dispatch(self) -> float:
         """Send as many requests as there is room for, and return the seconds after which there may be more to send."""
         for host, reason in self.robots.ended_suspensions():

@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from kgcrawl.crawl.engine import Engine
-from kgcrawl.crawl.judging import judge_all
+from kgcrawl.crawl.judging import finish
+from kgcrawl.crawl.marking import take_marks
 from kgcrawl.crawl.outcome import Outcome, Watcher
-from kgcrawl.crawl.state import CrawlState
 from kgcrawl.errors import CrawlError
 from kgcrawl.store.mentions import MentionUpdater
 from kgcrawl.text.idf import idf
@@ -77,6 +77,8 @@ def _fetch_and_record(engine: Engine, watcher: Watcher, stop: _Stop) -> Outcome:
     while not stop.asked:
         if time.monotonic() >= deadline:
             return Outcome.TIME
+        if take_marks(state, engine.writer):
+            engine.verdicts_changed()
         wait = engine.dispatch()
         if engine.is_idle(wait):
             return engine.why_idle()
@@ -103,10 +105,6 @@ def _wind_up(engine: Engine, outcome: Outcome, watcher: Watcher, stop: _Stop) ->
     with suppress(_OutOfTimeError), state.record.transaction():
         if stop.asked and engine.recorder.pages > _JUDGED_IN_GRACE:
             raise _OutOfTimeError
-        if state.outdated:
-            state = CrawlState(state.record, state.strategy.criteria, afresh=True)
-            state.catch_up(stop.check_grace)
-        if state is not engine.state or state.record.scoring().judged != state.strategy.last_visit:
-            judge_all(state, writer, stop.check_grace)
+        finish(state, writer, stop.check_grace)
     with state.record.transaction():
         writer.end_run(engine.run, Outcome.INTERRUPTED if stop.asked else outcome)

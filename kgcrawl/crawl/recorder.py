@@ -19,7 +19,6 @@ from kgcrawl.parse.duplicates import Duplicates
 from kgcrawl.relevance.observation import Observation, VisitKind
 from kgcrawl.settings import Settings
 from kgcrawl.store import history
-from kgcrawl.store.checkpoints import drop_checkpoint
 from kgcrawl.store.rows import StoredAnalysis, Visit
 from kgcrawl.store.totals import page_counts
 from kgcrawl.store.writer import Writer
@@ -125,8 +124,7 @@ class Recorder:
         if history.last_visit(self._record, url_id) is None:
             return
         old = history.fingerprints(self._record, url_id)
-        drop_checkpoint(self._record)
-        self._state.outdated = True
+        self._state.forget(url_id)
         self._writer.supersede(url_id)
         if successor and old:
             copies_defer = all(self._named(url) == url_id for url in history.canonicals(self._record, url_id))

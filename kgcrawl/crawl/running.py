@@ -52,7 +52,7 @@ def run(plan: Plan, downloader: Downloader, watcher: Watcher) -> Outcome:
         watcher.stage("Opening HowNet")
         hownet = rules.hownet_for_crawling(plan.hownet, record, watcher.tell)
         watcher.stage(f"Building the topic from {len(ontology.concepts):,} concepts")
-        criteria = rules.new_criteria(ontology, hownet, plan.scoring)
+        criteria = rules.new_criteria(ontology, hownet, plan.scoring, record)
         record = record or _create_record(plan.folder, criteria, held)
         writer, earlier_runs = Writer(record), record.runs()
         state = _resume(record, writer, criteria, settings, watcher)
@@ -80,7 +80,7 @@ def refresh(
         downloader = held.enter_context(Downloader(settings))
         downloader.open(_logins(seeds))
         watcher.stage("Loading the crawl")
-        criteria = rules.stored_criteria(record, hownet or history.last_hownet(record))
+        criteria = rules.stored_criteria(record, hownet)
         writer, state = Writer(record), CrawlState(record, criteria)
         state.catch_up()
         with record.transaction():
@@ -109,7 +109,8 @@ def _open_record(folder: Path, held: ExitStack) -> Record:
 
 
 def _create_record(folder: Path, criteria: Criteria, held: ExitStack) -> Record:
-    Strategy(criteria, Vocabulary())  # it refuses what it cannot work with
+    # A strategy refuses what it cannot work with. Without terms, making one costs nothing.
+    Strategy(replace(criteria, topic=replace(criteria.topic, terms={})), Vocabulary())
     folder.mkdir(parents=True, exist_ok=True)
     held.enter_context(sole_writer(folder))
     if is_crawl(folder):

@@ -18,7 +18,10 @@ from kgcrawl.settings import Settings
 # What a resumed crawl does about a URL that has not been visited, by its reason. Those not listed are filtered anew.
 _REQUEUED = (Reason.WAITING, Reason.BELOW_LINK_THRESHOLD, Reason.ROBOTS)
 _LASTING = (Reason.REDIRECTED, Reason.NOFOLLOW, Reason.PRIVATE_ADDRESS)  # until there is a new way to the URL
-_OUT_OF_SCOPE = (Reason.OFF_SITE, Reason.NOT_ALLOWED, Reason.DENIED, Reason.TOO_DEEP)  # until the scope changes
+_OUT_OF_SCOPE = (  # until the scope, or kgcrawl, changes
+    *(Reason.OFF_SITE, Reason.NOT_ALLOWED, Reason.DENIED, Reason.TOO_DEEP),
+    *(Reason.NOT_TEXT, Reason.URL_TOO_LONG, Reason.PATH_TOO_DEEP, Reason.PATH_REPEATS),
+)
 
 _LIFTED_BY_A_REDIRECT = (Reason.OFF_SITE, Reason.NOT_ALLOWED, Reason.BELOW_LINK_THRESHOLD)
 

@@ -18,7 +18,6 @@ class UrlTable:
     def __init__(self, url_groups: UrlGroups, stored: Iterable[list[list[Any]]] = ()) -> None:
         self.ids: dict[str, int] = {}  # by `url_key`, which all spellings of a URL share
         self.urls: list[str] = []
-        self.addresses = self.urls
         self.depths: list[int] = []
         self.parents: list[int | None] = []
         self.max_scopes: list[int] = []

@@ -34,15 +34,15 @@ class AnalysedVisit(NamedTuple):
     url_id: int
     chosen: int | None
     reason: str | None
-    address: str
+    url: str
     is_page: bool
     is_copy: bool
     is_junk: bool  # or in a language that the crawl does not keep
     analysis: StoredAnalysis | None
 
     @property
-    def url(self) -> int:
-        return self.url_id
+    def address(self) -> str:
+        return self.url
 
 
 class Fingerprints(NamedTuple):

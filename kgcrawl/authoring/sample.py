@@ -12,7 +12,7 @@ from kgcrawl.fetch.urls import origin
 from kgcrawl.parse.document import TEXT
 from kgcrawl.store.pages import JUDGED_PAGES, KEPT, passages_of
 from kgcrawl.store.record import Record
-from kgcrawl.text.words import BREAK
+from kgcrawl.text.words import BREAK, base_form
 
 _MOST_RELEVANT, _MOST_OTHER = 1000, 1000  # pages
 _RELEVANT_WORDS, _OTHER_WORDS = 800_000, 600_000
@@ -73,7 +73,8 @@ def draw_sample(record: Record) -> Sample:
     pages = [_read(record, page, _RELEVANT_WORDS // len(relevant)) for page in relevant]
     pages += [_read(record, page, _OTHER_WORDS // len(others)) for page in others]
     word_ids, text = np.unique(np.concatenate([[0], *(page.word_ids for page in pages)]), return_inverse=True)
-    text, words = text[1:], _words(record, word_ids)
+    words, renumbered = _words(record, word_ids)
+    text = renumbered[text[1:]]
     page_of = np.repeat(np.arange(len(pages)), [len(page.word_ids) for page in pages])
     if pages:
         text[_in_repeated_run(text, words, page_of)] = 0
@@ -114,9 +115,13 @@ def _heading_offsets(record: Record, page: int) -> list[int]:
     return list(firsts.values())
 
 
-def _words(record: Record, word_ids: Array) -> list[str]:
+def _words(record: Record, word_ids: Array) -> tuple[list[str], Array]:
+    """The distinct base forms, and the number of each stored word's. The record keeps a word in capitals as it is."""
     query = "SELECT word FROM words WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
-    return [BREAK, *(word for (word,) in record.db.execute(query, (json.dumps(word_ids[1:].tolist()),)))]
+    stored = (word for (word,) in record.db.execute(query, (json.dumps(word_ids[1:].tolist()),)))
+    forms = [BREAK, *(base_form(word) if word.isupper() else word for word in stored)]
+    numbers = {form: number for number, form in enumerate(dict.fromkeys(forms))}
+    return list(numbers), np.array([numbers[form] for form in forms])
 
 
 def _in_repeated_run(text: Array, words: list[str], page_of: Array) -> Array:

@@ -1,5 +1,6 @@
 """Load an ontology. With a warm cache no parser is imported."""
 
+import gc
 import math
 import os
 import re
@@ -37,17 +38,23 @@ def _load(path: Path, source: str, seconds: float, alignment: Path | None) -> On
         if entry := recall(key):
             return Ontology.from_json(entry.text)
 
+    try:
+        entry = _read(path, source, seconds, alignment)
+    except MemoryError:
+        raise out_of_memory(source) from None
+    remember(key, entry)
+    gc.collect()  # with nothing of the reading left, its memory goes back to the system
+    return Ontology.from_json(entry.text)
+
+
+@gc_paused()
+def _read(path: Path, source: str, seconds: float, alignment: Path | None) -> Entry:
     from kgcrawl.ontology.building import build
     from kgcrawl.ontology.imports import read_closure
 
-    try:
-        with gc_paused():
-            closure = read_closure(path, alignment)
-            ontology, retry_at = build(closure, source, seconds)
-    except MemoryError:
-        raise out_of_memory(source) from None
-    remember(key, Entry(ontology.to_json(), retry_at, closure.inputs))
-    return ontology
+    closure = read_closure(path, alignment)
+    ontology, retry_at = build(closure, source, seconds)
+    return Entry(ontology.to_json(), retry_at, closure.inputs)
 
 
 def bundled_names() -> list[str]:

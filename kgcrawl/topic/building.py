@@ -1,8 +1,10 @@
 """From an ontology and HowNet to a topic, cached by what went in."""
 
+import gc
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kgcrawl.errors import OntologyError
 from kgcrawl.hownet.dictionary import HowNet
@@ -19,11 +21,13 @@ def build_topic(ontology: Ontology, hownet: HowNet | None, focus: Sequence[str] 
     digest = topic_digest(ontology, hownet, weights)
     key = fingerprint("topic", digest, code_digest("topic", "text", "hownet"))
     try:
-        if entry := recall(key):
-            compiled = Compiled.from_json(entry.text)
-        else:
-            compiled = _compile(ontology, hownet, weights)
-            remember(key, Entry(compiled.to_json()))
+        entry = recall(key)
+        if entry is None:
+            # A copy, so that the graph that it grows for the work is dropped with it.
+            entry = Entry(_compile(replace(ontology), hownet, weights).to_text())
+            remember(key, entry)
+            gc.collect()
+        compiled = Compiled.from_text(entry.text)  # what is read from the text shares its repeated values
     except MemoryError:
         raise out_of_memory(ontology.source) from None
     return Topic(ontology, *compiled, hownet.origin if hownet else None, digest)

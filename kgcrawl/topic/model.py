@@ -1,11 +1,14 @@
 """A topic as plain data: all that a crawl knows of its subject before it has seen a page."""
 
 import json
+from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice, starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import zstandard
 
 from kgcrawl.ontology.model import Ontology, gc_paused
 
@@ -64,9 +67,9 @@ class Topic:
         return graph
 
     def to_json(self) -> str:
-        """The two large parts are JSON within the JSON, so that a part that was read before is not read again."""
+        """The two large parts are strings within the JSON, so that a part that was read before is not read again."""
         compiled = Compiled(self.weights, self.senses, self.hypernyms, self.terms)
-        parts = {"ontology": self.ontology.to_json(), "compiled": compiled.to_json()}
+        parts = {"ontology": self.ontology.to_json(), "compiled": compiled.to_text()}
         return json.dumps({"digest": self.digest, "hownet": self.hownet, **parts}, ensure_ascii=False)
 
     @classmethod
@@ -74,19 +77,20 @@ class Topic:
     def from_json(cls, text: str) -> "Topic":
         with gc_paused():
             values = json.loads(text)
-            compiled = Compiled.from_json(values["compiled"]) if "compiled" in values else _from_rows(values)
+            compiled = Compiled.from_text(values["compiled"]) if "compiled" in values else _from_rows(values)
         return cls(Ontology.from_json(values["ontology"]), *compiled, values["hownet"], values["digest"])
 
 
 class Compiled(NamedTuple):
-    """What is worked out from an ontology and HowNet. It is stored by columns, each distinct value once."""
+    """What is worked out from an ontology and HowNet."""
 
     weights: dict[str, float]
     senses: dict[str, tuple[ChosenSense, ...]]
     hypernyms: dict[str, str]
     terms: dict[str, Term]
 
-    def to_json(self) -> str:
+    def to_text(self) -> str:
+        """JSON by columns, each distinct value once, compressed. A large topic would otherwise take tens of MB."""
         senses = [sense for row in self.senses.values() for sense in row]
         values = {
             "weights": self.weights,
@@ -98,13 +102,13 @@ class Compiled(NamedTuple):
             "words": list(self.terms),
             "terms": _packed(self.terms.values()),
         }
-        return json.dumps(values, ensure_ascii=False, separators=(",", ":"))
+        return b64encode(zstandard.compress(json.dumps(values, separators=(",", ":")).encode())).decode()
 
     @classmethod
     @lru_cache(maxsize=2)
-    def from_json(cls, text: str) -> "Compiled":
+    def from_text(cls, text: str) -> "Compiled":
         with gc_paused():
-            values = json.loads(text)
+            values = json.loads(zstandard.decompress(b64decode(text)))
             columns = _unpacked(values["senses"])
             if columns:
                 alternatives = zip(*_unpacked(values["alternatives"]), strict=True)

@@ -111,7 +111,9 @@ def profiled(task: Task, hownet: bool) -> tuple[list[str], SimpleNamespace, dict
         asked = SimpleNamespace(size=matcher.size, idf=matcher.idf, chance_share=matcher.chance_share)
         file.parent.mkdir(exist_ok=True)
         file.write_bytes(pickle.dumps((web.urls, asked, profiles.state())))
-    return pickle.loads(file.read_bytes())
+    urls, asked, profiles = pickle.loads(file.read_bytes())
+    asked.catch_up = int  # there is nothing to catch up with
+    return urls, asked, profiles
 
 
 def focused_order(task: Task, urls: list[str], profiles: dict[str, Array], count: int) -> Array:

@@ -28,9 +28,6 @@ def finish(state: CrawlState, writer: Writer, tick: Tick = no_tick) -> None:
         state.checkpoint(writer)
 
 
-judge_all = finish
-
-
 def judge_anew(state: CrawlState, writer: Writer) -> None:
     """Apply changed criteria. If nothing had to be learned again, the scores stand and only verdicts can differ."""
     state.strategy.exhaustion.dry = 0  # it was counted by the old verdicts

@@ -155,7 +155,7 @@ class CrawlState:
 def observation_of(visit: AnalysedVisit) -> Observation:
     chosen = visit.url_id if visit.chosen is None else visit.chosen
     analysis = (np.frombuffer(blob, "<u4") for blob in visit.analysis or ())
-    return Observation(visit.id, visit.url_id, chosen, visit.address, _kind_of(visit), *analysis)
+    return Observation(visit.id, visit.url_id, chosen, visit.url, _kind_of(visit), *analysis)
 
 
 def _kind_of(visit: AnalysedVisit) -> VisitKind:

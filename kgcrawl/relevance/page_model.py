@@ -74,7 +74,8 @@ class PageModel(Checkpointable):
         return float(self._relevances(pages, self._estimates(pages)[-1])[0])
 
     def fit(self, teaches: Array, marks: Array) -> Array:
-        pages, size = self.count(teaches, marks), self._matcher.size
+        pages = self.count(teaches, marks)
+        size = self._matcher.size
         estimate = self.estimate(pages)
         for lesson in self.lessons:
             lesson.learn(pages, estimate.taught, size)
@@ -120,6 +121,7 @@ class PageModel(Checkpointable):
 
     def count(self, teaches: Array, marks: Array) -> Pages:
         """Begin a fit: count the words of the pages that teach, and give all pages."""
+        self._matcher.catch_up()  # after a restore it has yet to see the words
         self.is_counted, self.marks, self.page_count = teaches.copy(), marks, int(teaches.sum())
         counted_words = self.profiles.words[: len(teaches)][teaches].ravel()
         self.page_counts = np.bincount(counted_words, minlength=self._matcher.size + 1).astype(np.float32)
@@ -129,6 +131,7 @@ class PageModel(Checkpointable):
         return pages
 
     def pages(self, rows: Array) -> Pages:
+        self._matcher.catch_up()
         profiles, is_old = self.profiles, rows < len(self.is_counted)
         is_counted, marks = np.zeros(len(rows), bool), np.full(len(rows), np.nan)
         is_counted[is_old], marks[is_old] = self.is_counted[rows[is_old]], self.marks[rows[is_old]]

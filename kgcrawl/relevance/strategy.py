@@ -185,7 +185,6 @@ class Strategy(Checkpointable):
         return Judgement(
             relevance=relevance,
             relevant=not is_junk and (relevance >= self.page_threshold if mark is None else mark),
-            concepts=(),
             link_scores=link_scores.astype("<f4").tobytes(),
             label=label,
             probability=probability,

@@ -58,7 +58,6 @@ class Judgement(NamedTuple):
     label: str | None = None
     probability: float | None = None
     boilerplate: bytes = b""  # uint32: the start and end of each part of the text that the site repeats
-    concepts: tuple[NamedConcept, ...] = ()
 
 
 class StoredAnalysis(NamedTuple):

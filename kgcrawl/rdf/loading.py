@@ -1,6 +1,7 @@
 """From the record to quads: the whole graph as a stream, or the parts of a store brought up to date by difference."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
 
 from kgcrawl.rdf import parts
 from kgcrawl.rdf.crawl_triples import CrawlTriples
+from kgcrawl.rdf.snapshots import file_sizes
 from kgcrawl.rdf.terms import kg, rdf
 from kgcrawl.store.changes import Revision, changed_urls
 from kgcrawl.store.record import Record
@@ -16,6 +18,8 @@ from kgcrawl.store.selection import Selection
 _QUADS_AT_ONCE = 250_000  # each takes about 1 kB while it loads
 _FEW_QUADS = 20_000  # loading in bulk writes a file for each index, which is not worth it for fewer
 _URLS_AT_ONCE = 2000
+_SMALL_STORE = 50_000_000  # bytes
+_GREAT_GROWTH = 1.3
 _TO_OWN_NODE = (kg.mention, kg.term, kg.setting)
 
 
@@ -33,13 +37,14 @@ def load(record: Record, path: Path, base: Path | None, wanted: Mapping[parts.Pa
         Store.read_only(str(base)).backup(path)
     store, everything = Store(path), CrawlTriples(Selection(record))
     missing = [everything.of(part) for part, since in wanted.items() if since is None]
-    added = _add(store, chain([] if base else _topic(record), *missing))
+    _add(store, chain([] if base else _topic(record), *missing))
     for part, since in wanted.items():
         if since is not None:
-            added += _add(store, _update(store, record, part, since))
+            _add(store, _update(store, record, part, since))
     store.flush()
-    if added > _QUADS_AT_ONCE:
-        store.optimize()  # or each look-up would search the files of every load
+    # After several loads, a look-up searches the files of each. Merging them rewrites all, so it is for great growth.
+    if _bytes(path) > max(_SMALL_STORE, _GREAT_GROWTH * _bytes(base) if base else 0):
+        store.optimize()
 
 
 def _topic(record: Record) -> list[Quad]:
@@ -49,12 +54,15 @@ def _topic(record: Record) -> list[Quad]:
     return topic_triples(Topic.from_json(record.scoring().topic), record.crawl_id)
 
 
-def _add(store: Store, quads: Iterator[Quad]) -> int:
-    count = 0
+def _add(store: Store, quads: Iterator[Quad]) -> None:
     while batch := list(islice(quads, _QUADS_AT_ONCE)):
         (store.extend if len(batch) < _FEW_QUADS else store.bulk_extend)(batch)
-        count += len(batch)
-    return count
+
+
+def _bytes(store: Path) -> int:
+    with suppress(FileNotFoundError):  # Oxigraph is merging the files by itself
+        return sum(file_sizes(store).values())
+    return 0
 
 
 def _update(store: Store, record: Record, part: parts.Part, since: Revision) -> Iterator[Quad]:

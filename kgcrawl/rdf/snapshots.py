@@ -51,7 +51,7 @@ class Snapshots:
         try:
             name, maker, topic, revisions, files = json.loads((self.folder / _NOTE).read_bytes())
             revisions = {part: Revision(*revision) for part, revision in revisions.items()}
-            return Snapshot(name, maker, topic, revisions, files) if _sizes(self.folder / name) == files else None
+            return Snapshot(name, maker, topic, revisions, files) if file_sizes(self.folder / name) == files else None
         except (OSError, ValueError, TypeError, AttributeError):
             return None
 
@@ -80,7 +80,7 @@ class Snapshots:
     def publish(self, scratch: Path, maker: str, topic: int, revisions: dict[str, Revision]) -> Snapshot:
         from kgcrawl.paths import replacing
 
-        snapshot = Snapshot(_PREFIX + scratch.name[1:], maker, topic, revisions, _sizes(scratch))
+        snapshot = Snapshot(_PREFIX + scratch.name[1:], maker, topic, revisions, file_sizes(scratch))
         os.utime(scratch)
         scratch.rename(self.folder / snapshot.name)
         with replacing(self.folder / _NOTE) as note:
@@ -137,7 +137,7 @@ def _locked(snapshot: Path, exclusive: bool) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _sizes(store: Path) -> dict[str, int]:
+def file_sizes(store: Path) -> dict[str, int]:
     """RocksDB's own files. Its log, and what a file manager leaves behind, do not count."""
     with os.scandir(store) as entries:
         return {e.name: e.stat().st_size for e in entries if e.name.endswith(".sst") or e.name.startswith(_VITAL)}

@@ -7,9 +7,9 @@ from random import Random
 
 import pytest
 
+from kgcrawl.crawl.marking import mark
 from kgcrawl.rdf.query import query
 from kgcrawl.store.record import Record
-from kgcrawl.store.writer import Writer
 from tests.support.command import kgcrawl
 from tests.support.site import HTML, Reply, Site, page, redirect
 
@@ -99,6 +99,5 @@ def told_crawl(tmp_path_factory):
         folder = crawl(tmp_path_factory.mktemp("told") / "crawl", site.url("/"), ontology=STORES_FILE)
         del site.pages["/going"]
         kgcrawl("refresh", folder)
-    with Record(folder) as record:
-        Writer(record).add_mark(sql(folder, "SELECT id FROM urls WHERE url LIKE '%/soup'")[0][0], False)
+    mark(folder, [site.url("/soup")], False)
     return folder, site

@@ -13,8 +13,9 @@ from kgcrawl.crawl.url_table import UrlTable
 # Pins outrank every score. A follow-up is a redirect or a retry: its request has begun to use the budget.
 BESIDE_SEED, SEED, FOLLOW_UP = 1.5, 2.0, 3.0
 _PRUNED = -1.0
-_SHORTLIST = 256  # the best URLs; it also has as many of those that can be fetched soonest
-_RESCORED_FOR_A_PAGE = 300  # URLs, on average
+_BEST, _SOONEST = 96, 128  # the shortlist has so many of the best URLs, and of those that can be fetched soonest
+_MOST_LISTED = 256  # before it is cut back to those
+_RESCORED_FOR_A_PAGE = 100  # URLs, on average
 _CHUNK = 1 << 15  # URLs scored at a time
 _SHORTEST_TURN = 0.01  # seconds between two requests to a host that needs no delay
 _NEARLY_AS_GOOD = 0.7
@@ -111,7 +112,7 @@ class Frontier:
         """
         if self._pages_unheeded < lag and (choice := self._best(budget, lag)).url_id is not None:
             return choice
-        if self._removed_since_whole >= max(_SHORTLIST, self.size // _RESCORED_FOR_A_PAGE):  # the best may be used up
+        if self._removed_since_whole >= max(_BEST, self.size // _RESCORED_FOR_A_PAGE):  # the best may be used up
             self._update(whole=True)
         elif self._touched:
             self._update(whole=self._pages_since_whole * _RESCORED_FOR_A_PAGE >= self.size)
@@ -155,22 +156,23 @@ class Frontier:
         self._follow_ups += step * int(np.count_nonzero(pins == FOLLOW_UP))
 
     def _recall_free_hosts(self, budget: int | None) -> bool:
-        """If a free host has URLs and none is on the shortlist, touch the best of all hosts that are missing there."""
+        """If a free host has URLs and none is on the shortlist, touch the best of the hosts that are missing there."""
         hosts = self._table.hosts
         is_missing = self._best_unlisted >= self._least_score(budget)
         is_missing[hosts[self._eligible(self._shortlist, budget)]] = False
-        if not is_missing.any() or self._politeness.host_waits(np.flatnonzero(is_missing)).min() > 0:
+        missing = np.flatnonzero(is_missing)
+        waits = self._politeness.host_waits(missing)
+        if not (waits == 0).any():
             return False
+        is_missing[missing[np.lexsort((-self._best_unlisted[missing], waits))[_SOONEST:]]] = False
         url_ids = self.url_ids()
         url_ids = url_ids[is_missing[hosts[url_ids]]]
         scores = self._scores[url_ids]
         self._best_unlisted[is_missing] = _PRUNED
         self._note_unlisted(url_ids)
         at_the_top = url_ids[scores == self._best_unlisted[hosts[url_ids]]]
-        self._touched.append(at_the_top[np.unique(hosts[at_the_top], return_index=True)[1]])
-        last = min(_SHORTLIST, len(scores)) - 1
-        if last > 0:
-            self._touched.append(url_ids[scores >= -np.partition(-scores, last)[last]][:_SHORTLIST])
+        self._touched.append(at_the_top[np.unique(hosts[at_the_top], return_index=True)[1]])  # one for each host
+        self._touched.append(url_ids[np.argpartition(-scores, _BEST)[:_BEST]] if len(url_ids) > _BEST else url_ids)
         return True
 
     def _update(self, whole: bool) -> None:
@@ -186,7 +188,7 @@ class Frontier:
         self._pages_unheeded = 0
         self._scores[url_ids] = scores = self._score(url_ids)
         self._shortlist = url_ids[np.argsort(-scores, kind="stable")]  # among equals, the first found
-        if len(url_ids) > (_SHORTLIST if whole else 2 * _SHORTLIST):
+        if len(url_ids) > (_BEST if whole else _MOST_LISTED):
             self._cut()
 
     def _cut(self) -> None:
@@ -196,10 +198,10 @@ class Frontier:
         sorted_hosts = hosts[by_host]
         turns = np.empty(len(hosts))  # how many better URLs each one's host has
         turns[by_host] = np.arange(len(hosts)) - np.searchsorted(sorted_hosts, sorted_hosts)
-        near = np.flatnonzero((turns < _SHORTLIST) & (self._scores[self._shortlist] >= 0))
+        near = np.flatnonzero((turns < _SOONEST) & (self._scores[self._shortlist] >= 0))
         due = self._politeness.host_waits(hosts[near]) + turns[near] * max(self._politeness.delay, _SHORTEST_TURN)
-        is_kept = np.arange(len(hosts)) < _SHORTLIST
-        is_kept[near[np.argsort(due, kind="stable")[:_SHORTLIST]]] = True
+        is_kept = np.arange(len(hosts)) < _BEST
+        is_kept[near[np.argsort(due, kind="stable")[:_SOONEST]]] = True
         self._note_unlisted(self._shortlist[~is_kept])
         self._shortlist = self._shortlist[is_kept]
 

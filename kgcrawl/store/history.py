@@ -40,10 +40,6 @@ class AnalysedVisit(NamedTuple):
     is_junk: bool  # or in a language that the crawl does not keep
     analysis: StoredAnalysis | None
 
-    @property
-    def address(self) -> str:
-        return self.url
-
 
 class Fingerprints(NamedTuple):
     """What a stored page is compared by."""

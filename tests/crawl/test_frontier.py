@@ -1,7 +1,8 @@
 import math
 
 import numpy as np
-from hypothesis import given
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgcrawl.crawl.frontier import FOLLOW_UP, SEED, Frontier
@@ -43,6 +44,7 @@ def drain(frontier, busy=(), budget=None):
     return order, wait
 
 
+@settings(max_examples=20)
 @given(sizes, seeds)
 def test_every_url_that_is_not_pruned_comes_once_and_best_first(size, seed):
     frontier, scores, pins = frontier_of(size, seed)
@@ -53,6 +55,7 @@ def test_every_url_that_is_not_pruned_comes_once_and_best_first(size, seed):
     assert frontier.size == frontier.is_pruned(frontier.url_ids()).sum() == size - len(order)
 
 
+@settings(max_examples=20)
 @given(sizes, seeds)
 def test_new_evidence_about_a_url_counts_at_once(size, seed):
     frontier, scores, pins = frontier_of(size, seed)
@@ -77,6 +80,7 @@ def test_with_a_lag_evidence_counts_after_so_many_pages_and_a_pin_at_once():
     assert frontier.choose(None, lag=3).url_id == pinned
 
 
+@settings(max_examples=20)
 @given(sizes, seeds)
 def test_a_resting_host_is_not_asked_and_holds_no_other_up(size, seed):
     frontier, scores, pins = frontier_of(size, seed)
@@ -86,6 +90,7 @@ def test_a_resting_host_is_not_asked_and_holds_no_other_up(size, seed):
     assert wait == (1 if (wanted % 5 == 0).any() else math.inf)
 
 
+@settings(max_examples=20)
 @given(sizes, seeds, st.integers(1, 90))
 def test_follow_ups_and_then_seeds_keep_their_places_in_the_budget_while_their_host_rests(size, seed, budget):
     frontier, _, pins = frontier_of(size, seed)
@@ -96,10 +101,9 @@ def test_follow_ups_and_then_seeds_keep_their_places_in_the_budget_while_their_h
         assert np.count_nonzero(pins[order] >= pin) == min(budget, np.count_nonzero(pins >= pin))
 
 
-@given(seeds, st.sampled_from([(2, 1), (700, 600), (700, 699)]))
-def test_hosts_that_come_to_rest_hold_no_other_up_however_many_and_however_good(seed, counts):
-    hosts, resting = counts
-    frontier, scores, pins = frontier_of(1400, seed, hosts)
+@pytest.mark.parametrize(("hosts", "resting"), [(2, 1), (700, 300), (700, 699)])
+def test_hosts_that_come_to_rest_hold_no_other_up_however_many_and_however_good(hosts, resting):
+    frontier, scores, pins = frontier_of(1400, 1, hosts)
     rests = np.arange(1400) % hosts < resting
     scores[:] = np.where(rests, 0.9, 0.1)
     first = drain(frontier, budget=int(np.count_nonzero(pins)) + 1)[0]

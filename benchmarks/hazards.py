@@ -23,6 +23,7 @@ import kgcrawl
 from benchmarks import replay
 from benchmarks.checks import Checks
 from kgcrawl.fetch.limits import Limits
+from kgcrawl.fetch.reasons import JUNK
 from tests.crawl.crawling import ONTOLOGY, article, asked, sql
 from tests.crawl.endless import REAL_PAGES, calendar_site
 from tests.parse.processes import has_ended
@@ -95,7 +96,7 @@ def every_page(web: str, check: Checks, scratch: Path) -> None:
     seed_reasons = dict(
         sql(folder, "SELECT coalesce(reason, 'page'), count(*) FROM urls WHERE parent IS NULL GROUP BY 1")
     )
-    unread = seed_reasons.keys() - {"page", "duplicate", "redirected", "noindex", "needs-javascript", "source-list"}
+    unread = seed_reasons.keys() - {"page", "duplicate", "redirected", "noindex", "source-list", *JUNK}
     # One WebKB address ends in "/.", which a browser too would send as "/", where the recording has nothing.
     if seed_reasons.get("gone") == sum(url.endswith("/.") for url in pages):
         unread.remove("gone")
@@ -105,7 +106,7 @@ def every_page(web: str, check: Checks, scratch: Path) -> None:
 
 
 def interrupt(command: list[str], has_come) -> tuple[float, int, bool]:
-    """The seconds that it takes to stop, the processes that it leaves, and whether it says only what it should."""
+    """The seconds until all its processes end, how many never do, and whether it says only what it should."""
     with subprocess.Popen(
         command, env=replay.environment(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as process:
@@ -116,6 +117,8 @@ def interrupt(command: list[str], has_come) -> tuple[float, int, bool]:
         children, start = psutil.Process(process.pid).children(recursive=True), time.monotonic()
         process.send_signal(signal.SIGINT)
         said = process.communicate()[1]
+    while not all(map(has_ended, children)) and time.monotonic() - start < STOP_SECONDS:
+        time.sleep(0.01)
     clean = process.returncode == 130 and b"Traceback" not in said
     return time.monotonic() - start, sum(not has_ended(child) for child in children), clean
 

@@ -99,7 +99,8 @@ def test_a_page_that_shows_a_menu_first_is_waited_for(browser):
         assert "the article" in rendered(browser, site.url())
 
 
-def test_a_page_that_polls_for_ever_is_not_waited_for(browser):
+def test_a_page_that_polls_for_ever_is_not_waited_for(browser, monkeypatch):
+    monkeypatch.setattr("kgcrawl.fetch.browser_tab._PATIENCE_SECONDS", 0.5)
     script = "show('news'); (function poll() { fetch(`/poll?${Date.now()}`).then(() => setTimeout(poll, 500)) })()"
     with Site({"/": shell(script)}, fallback=text("nothing new")) as site:
         assert "news" in rendered(browser, site.url())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kgcrawl.hownet.locating import find_hownet
 from kgcrawl.ontology.loading import load_ontology
-from kgcrawl.ontology.model import Concept
+from kgcrawl.ontology.model import Concept, Property
 from kgcrawl.ontology.scope import excluded_concepts
 from kgcrawl.text.idf import MAX_IDF, idf
 from kgcrawl.topic.building import build_topic
@@ -18,12 +18,16 @@ from kgcrawl.topic.steering import NO_SENSE
 
 @dataclass(frozen=True)
 class Alternative:
+    """A sense that was not chosen."""
+
     definition: str
     confidence: float
 
 
 @dataclass(frozen=True)
 class CheckedSense:
+    """The sense chosen for a name, or for one of its words."""
+
     word: str
     whole: bool  # whether the word is a whole name, and not a part of one
     definition: str
@@ -35,6 +39,8 @@ class CheckedSense:
 
 @dataclass(frozen=True)
 class CheckedConcept:
+    """A concept, with its place in the topic."""
+
     iri: str
     label: str
     weight: float | None  # None outside the topic
@@ -52,7 +58,30 @@ class CheckedConcept:
 
 
 @dataclass(frozen=True)
+class CheckedIndividual:
+    """An individual, with the concepts that it is in."""
+
+    iri: str
+    label: str
+    types: tuple[str, ...]
+    inferred_types: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class CheckedRelation:
+    """A `Relation`, in a form that keeps its field names in JSON."""
+
+    subject: str
+    property: str
+    object: str
+    existential: bool
+    inferred: bool
+
+
+@dataclass(frozen=True)
 class AddedWord:
+    """A word that HowNet adds to the topic."""
+
     word: str
     strength: float  # its weight, times the share of its senses that are on topic
     common: bool  # whether general text has it at all
@@ -62,7 +91,7 @@ class AddedWord:
 
 @dataclass(frozen=True)
 class Checkup:
-    """The lists of IRIs name concepts of the topic."""
+    """What `check` found. The lists of IRIs name concepts of the topic."""
 
     source: str
     iri: str
@@ -74,6 +103,9 @@ class Checkup:
     unsatisfiable: tuple[str, ...]
     seeds: tuple[str, ...]
     concepts: tuple[CheckedConcept, ...]
+    individuals: tuple[CheckedIndividual, ...]
+    properties: tuple[Property, ...]
+    relations: tuple[CheckedRelation, ...]
     unnamed: tuple[str, ...]  # no name can be looked for
     senseless: tuple[str, ...]
     doubtful: tuple[str, ...]  # no name has a sense that is sure; the least sure first
@@ -81,9 +113,10 @@ class Checkup:
 
 
 def check(ontology: str | Path, focus: Sequence[str] = (), hownet: str | None = None) -> Checkup:
-    """It raises only what `run` would, and never downloads HowNet."""
+    """Read an ontology and build its topic. It raises only what `run` would, and never downloads HowNet."""
     dictionary = find_hownet(hownet)
-    topic = build_topic(read := load_ontology(ontology), dictionary, focus)
+    read = load_ontology(ontology)
+    topic = build_topic(read, dictionary, focus)
     excluded = excluded_concepts(read)
     concepts = tuple(_checked(concept, topic, iri in excluded) for iri, concept in read.concepts.items())
     counted = [concept for concept in concepts if concept.weight]
@@ -101,6 +134,11 @@ def check(ontology: str | Path, focus: Sequence[str] = (), hownet: str | None = 
         unsatisfiable=read.unsatisfiable,
         seeds=read.seeds,
         concepts=concepts,
+        individuals=tuple(
+            CheckedIndividual(i.iri, i.label, i.types, i.inferred_types) for i in read.individuals.values()
+        ),
+        properties=tuple(read.properties.values()),
+        relations=tuple(CheckedRelation(*relation) for relation in read.relations),
         unnamed=tuple(concept.iri for concept in counted if concept.iri in unnamed),
         senseless=tuple(concept.iri for concept in alignable if not concept.senses),
         doubtful=tuple(sorted((iri for iri in sureness if sureness[iri] < DOUBTFUL), key=sureness.__getitem__)),

@@ -87,8 +87,9 @@ def accept(
     data = serialised(triples, ["ontology", "rejectedTerm"], path, ontology.prefixes)
     write_catalog(path.parent, {**ontology.documents, iri: path})
     write_file(path, data)
-    is_reached = counts_by_itself or str(path.resolve()) in ontology.documents.values()
-    return Accepted(path, len(new), Path(ontology.source) if is_reached else path)
+    # The source is as the user typed it, perhaps in another folder.
+    source = Path(ontology.source) if _is_part_of(Path(ontology.source), ontology) else own
+    return Accepted(path, len(new), source if source and (counts_by_itself or _is_part_of(path, ontology)) else path)
 
 
 def settled_terms(ontology: Ontology) -> set[str]:
@@ -104,6 +105,10 @@ def _terms(file: Document | None, *predicates: URIRef) -> set[str]:
 def _outermost(ontology: Ontology) -> str:
     """The IRI of the file that imports the others, and so has all the steering."""
     return next(iter(ontology.documents), ontology.iri)
+
+
+def _is_part_of(path: Path, ontology: Ontology) -> bool:
+    return path.resolve() in map(Path, ontology.documents.values())
 
 
 def _own_file(ontology: Ontology) -> Path | None:
@@ -132,7 +137,7 @@ def _check_replaceable(path: Path, ontology: Ontology) -> None:
     check_output(path)
     if not path.exists():
         return
-    if path.resolve() in map(Path, ontology.documents.values()):
+    if _is_part_of(path, ontology):
         raise ExportError(f"{path} is part of the crawl's ontology; give --out another name")
     data = path.read_bytes() if path.is_file() else b""
     seal = _SEAL.search(data, max(0, len(data) - _SEAL_BYTES))

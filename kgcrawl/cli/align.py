@@ -25,8 +25,11 @@ def align(
       kgcrawl align software --out mine.owl
     """
     from kgcrawl import api
+    from kgcrawl.cli.progress import watching
 
-    done = api.align(ontology, out, hownet=hownet)
+    with watching() as watcher:
+        watcher.stage("Aligning the ontology")
+        done = api.align(ontology, out, hownet=hownet)
     for note in done.notes:
         tell(note)
     show(

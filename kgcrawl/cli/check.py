@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, TypeVar
-from urllib.parse import unquote
 
 import typer
 
@@ -30,8 +29,11 @@ def check(
       kgcrawl check pizza.owl --focus PizzaTopping --all
     """
     from kgcrawl import api
+    from kgcrawl.cli.progress import watching
 
-    checkup = api.check(ontology, focus or (), hownet=hownet)
+    with watching() as watcher:
+        watcher.stage("Reading the ontology and building its topic")
+        checkup = api.check(ontology, focus or (), hownet=hownet)
     if as_json:
         show_json(checkup)
     else:
@@ -39,6 +41,8 @@ def check(
 
 
 class _Report:
+    """Prints a checkup, section by section."""
+
     def __init__(self, checkup: "Checkup", everything: bool) -> None:
         self._checkup, self._everything = checkup, everything
         self._concepts = {concept.iri: concept for concept in checkup.concepts}
@@ -55,6 +59,7 @@ class _Report:
         for line in Tree(checkup.concepts).lines(self._everything):
             show(f"  {line}")
         self._list("Inferred", [f"{at}: {self._joined(new, 6)}" for at, new in self._inferences().items()], 15)
+        self._list("Inferred types", self._inferred_types(), 15)
         self._list("No name; give each an rdfs:label", [_short(iri) for iri in checkup.unnamed], 15)
         self._list("No sense in HowNet; only the names count", [self._label(iri) for iri in checkup.senseless], 15)
         self._doubtful()
@@ -71,6 +76,10 @@ class _Report:
         aligned = f"{sum(bool(c.senses) for c in topic):,} concepts have a sense, {len(checkup.doubtful):,} doubtful"
         show(f"Ontology   {checkup.source} <{checkup.iri}>")
         show(f"Concepts   {len(checkup.concepts):,}, of which {len(topic):,} make the topic, with {len(names):,} names")
+        if checkup.individuals or checkup.properties:
+            by_reasoner = sum(relation.inferred for relation in checkup.relations)
+            counts = f"properties {len(checkup.properties):,}, individuals {len(checkup.individuals):,}"
+            show(f"Relations  {len(checkup.relations):,}, of which {by_reasoner:,} inferred; {counts}")
         inferred = sum(map(len, self._inferences().values()))
         show(f'Reasoning  step "{checkup.reasoning}": {inferred:,} inferred edges, {logic}')
         if checkup.hownet:
@@ -89,6 +98,10 @@ class _Report:
             for twin in (twin for twin in concept.inferred_equivalents if twin < concept.iri):
                 found.setdefault(f"equal to {self._label(twin)}", []).append(concept.label)
         return found
+
+    def _inferred_types(self) -> list[str]:
+        typed = (individual for individual in self._checkup.individuals if individual.inferred_types)
+        return [f"{each.label}: {self._joined(list(map(self._label, each.inferred_types)), 6)}" for each in typed]
 
     def _doubtful(self) -> None:
         """A word that many names share is shown once."""
@@ -141,6 +154,6 @@ class _Report:
 
 
 def _short(iri: str) -> str:
-    from kgcrawl.ontology.model import local_name
+    from kgcrawl.ontology.model import readable_name
 
-    return unquote(local_name(iri))
+    return readable_name(iri)

@@ -15,7 +15,7 @@ _SEMEME = re.compile(r'[^{}:=,;"|]+\|[^{}:=,;"|]+')
 
 
 class Steering:
-    """Each value is a whole definition, one sememe by either of its names, or "none"."""
+    """A concept's kg:sense and kg:notSense. Each value is a definition, a sememe by either of its names, or "none"."""
 
     def __init__(self, concept: Concept, hownet: HowNet) -> None:
         self._concept, self._hownet = concept, hownet

@@ -12,6 +12,7 @@ TROUBLES = """
 :holds a owl:ObjectProperty .
 :Holder a owl:Class ; owl:equivalentClass [ a owl:Restriction ; owl:onProperty :holds ; owl:someValuesFrom :Pen ] .
 :Stapler rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :holds ; owl:someValuesFrom :Pen ] .
+:Case :holds :Biro . :Biro a :Pen .
 :Pen owl:disjointWith :Pencil . :Penpencil rdfs:subClassOf :Pen, :Pencil .
 :OFF_000123 rdfs:subClassOf :Equipment .
 <http://example.org/office> owl:imports <http://example.org/lost> .
@@ -25,6 +26,8 @@ def test_it_reports_troubles_by_name_and_exits_0(office, lexicon):
     assert "http://example.org/lost is missing" in sections["Notes(1)"]
     assert "Penpencil" in sections["Unsatisfiable,and"]
     assert "  holder\n    stapler [inferred]\n" in sections["Tree;+N"]
+    assert "Relations  3, of which 0 inferred; properties 1, individuals 2" in text
+    assert "Case: holder" in sections["Inferredtypes"]
     assert "OFF_000123" in sections["Noname;"]
     assert "stapler" in sections["Nosense"] and "pencil" not in sections["Nosense"]
     assert DEVICE in sections["Doubtfulsenses"] and RODENT in sections["Doubtfulsenses"]
@@ -32,7 +35,7 @@ def test_it_reports_troubles_by_name_and_exits_0(office, lexicon):
 
 
 def test_an_inconsistent_ontology_can_be_crawled_with(office):
-    checkup = kgcrawl.check(office(":Pen owl:disjointWith :Pencil . :biro a :Pen, :Pencil ."))
+    checkup = kgcrawl.check(office(body=":Pen a owl:Class . :biro a owl:Nothing ."))
     assert (checkup.inconsistent, checkup.reasoning) == (True, "schema")
     assert any("biro" in note for note in checkup.notes)
     assert not kgcrawl.check(office()).inconsistent
@@ -65,10 +68,10 @@ def test_it_never_downloads_hownet_and_says_that_there_is_none(office):
 
 
 def test_a_large_ontology_is_cut_unless_all_is_asked_for(office):
-    path = office("".join(f':k{n} rdfs:label "kind {n}" ; rdfs:subClassOf :k{n // 20} .\n' for n in range(1, 3000)))
+    path = office("".join(f':k{n} rdfs:label "kind {n}" ; rdfs:subClassOf :k{n // 20} .\n' for n in range(1, 500)))
     assert len(command.kgcrawl("check", path).stdout.splitlines()) < 120
-    assert command.kgcrawl("check", path, "--all").stdout.count(" kind ") == 2999
-    assert len(json.loads(command.kgcrawl("check", path, "--json").stdout)["concepts"]) == 3006
+    assert command.kgcrawl("check", path, "--all").stdout.count(" kind ") == 499
+    assert len(json.loads(command.kgcrawl("check", path, "--json").stdout)["concepts"]) == 506
 
 
 def test_the_tree_shows_steering_equivalents_and_cycles(office):

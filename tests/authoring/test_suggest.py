@@ -132,7 +132,7 @@ def manual(tmp_path_factory):
     body = f"""{OFFICE} :Ink a owl:Class ; rdfs:label "printer ink" . :holds a owl:ObjectProperty .
         :Pen rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :holds ; owl:someValuesFrom :Ink ] ."""
     (folder / "office.ttl").write_text(HEADER + body)
-    facts = ("A stapler is heavier than a pencil.", "Refill a pen with printer ink (PI).", "Ask for PI today.")
+    facts = ("A stapler is heavier than a pencil.", "Refill a pen with printer ink (PI).", "Ask for the PI.")
     pages = {
         f"/{n}": page("Pens", f"{prose(['pen', 'pencil', 'widget', 'crayon'], chance)} {facts[n % 3]} {facts[n // 3]}")
         for n in range(6)
@@ -164,6 +164,11 @@ def test_a_term_that_is_defined_or_listed_beside_a_concept_outranks_one_as_commo
 
     done = crawled(tmp_path, office(), {f"/{n}": page("Pens", text(n)) for n in range(6)}, "none")
     assert [suggestion.term for suggestion in done.suggest(3).suggestions][-1] == "blotter"
+
+
+def test_an_abbreviation_of_a_known_name_is_its_synonym(manual):
+    (found,) = (suggestion for suggestion in manual.suggest().suggestions if suggestion.term == "PI")
+    assert (found.parent_label, found.is_synonym) == ("printer ink", True)
 
 
 def test_pairs_are_named_together_and_not_related(manual):

@@ -10,12 +10,11 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kgcrawl.crawl.marking import mark
 from kgcrawl.errors import ExportError, SettingsError
 from kgcrawl.export.files import export
 from kgcrawl.export.pages import markdown_name
 from kgcrawl.rdf.query import query
-from kgcrawl.store.record import Record
-from kgcrawl.store.writer import Writer
 from tests.rdf.crawls import CODE, FORMULA, STORES, copy_of, sql
 from tests.support.command import kgcrawl, refusal
 
@@ -133,8 +132,7 @@ def test_since_gives_what_is_new_or_gone_or_newly_relevant(told_crawl, tmp_path)
 
     now = datetime.now()
     time.sleep(0.01)  # SQLite's clock counts milliseconds
-    with Record(folder) as record:
-        Writer(record).apply_threshold(0)
+    mark(folder, [site.url("/soup")], True)
     assert paths(folder, site, since=now, relevant=True) == {"/soup"}
     assert "--since takes a date such as" in refusal("export", folder, "--since", "03/04/2026")
     with pytest.raises(ExportError, match="--since is for exports of pages"):

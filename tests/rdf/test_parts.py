@@ -8,6 +8,7 @@ import pytest
 from pyoxigraph import Store
 
 from kgcrawl import Crawl
+from kgcrawl.crawl.marking import mark
 from kgcrawl.rdf import loading, parts
 from kgcrawl.rdf.crawl_triples import CrawlTriples
 from kgcrawl.rdf.loading import whole_graph
@@ -126,10 +127,9 @@ def test_a_graph_updated_by_difference_is_the_one_made_whole(tmp_path, monkeypat
         assert_agrees_with_its_record(folder)
     assert len(column(folder, "changes")) >= 3
 
-    with Record(folder) as record, record.transaction():
-        Writer(record).add_mark(0, True)
-        Writer(record).apply_threshold(2)
-    assert column(folder, "passages") == []
+    assert site.url("/") in column(folder, "passages")
+    mark(folder, [site.url("/")], False)
+    assert site.url("/") not in column(folder, "passages")
     assert_agrees_with_its_record(folder)
     assert set(whole_loads) == {False}
 

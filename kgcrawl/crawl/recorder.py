@@ -11,7 +11,7 @@ import numpy as np
 from kgcrawl.arrays import Array
 from kgcrawl.crawl.state import CrawlState, observation_of
 from kgcrawl.crawl.url_filter import UrlFilter
-from kgcrawl.fetch.reasons import JUNK, Reason
+from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Failure, Response
 from kgcrawl.fetch.urls import server, url_key
 from kgcrawl.parse.document import PAGE_FIELDS, Document
@@ -19,6 +19,7 @@ from kgcrawl.parse.duplicates import Duplicates
 from kgcrawl.relevance.observation import Observation, VisitKind
 from kgcrawl.settings import Settings
 from kgcrawl.store import history
+from kgcrawl.store.pages import NEVER_KEPT
 from kgcrawl.store.rows import StoredAnalysis, Visit
 from kgcrawl.store.totals import page_counts
 from kgcrawl.store.writer import Writer
@@ -76,7 +77,7 @@ class Recorder:
         self._state.strategy.observe(self._observation(visit, pending, VisitKind.FAILURE), None)
 
     def redirect(self, url_id: int, target: int) -> None:
-        if self._table.reasons[url_id] in JUNK:  # it must not pass for a page, with its reason gone
+        if self._table.reasons[url_id] in NEVER_KEPT:  # without that reason, its page would be kept
             self.retire(url_id)
         self._table.set_reason(url_id, Reason.REDIRECTED)
         self._table.set_redirect(url_id, target)

@@ -53,7 +53,8 @@ class Refresher(Engine):
         self._queued = len(self._due)
         self._held: dict[tuple[int, str], list[_Version]] = {}  # by host and text: those that may be a notice
         self._notices: set[tuple[int, str]] = set()
-        self._redirected_to: dict[int, list[PendingRequest]] = {}  # by the target that has yet to answer
+        self._redirected_to: dict[int, list[PendingRequest]] = {}  # by the target
+        self._gave_junk: set[int] = set()
         self.turned_away = 0  # URLs that gave junk or a notice in place of a good version
         self.frontier.add(sorted(self._due), SEED)
         self.save()
@@ -66,8 +67,13 @@ class Refresher(Engine):
         return Outcome.DONE
 
     def close(self, outcome: Outcome) -> None:
-        while self._held:
-            self._release_oldest()
+        for key in list(self._held):
+            self._release(key)
+        for target, sources in self._redirected_to.items():  # only now is it known which of these gave junk
+            if target in self._gave_junk or self.table.reasons[target] in JUNK:
+                self._turn_away(target, sources)
+            elif history.has_page(self.state.record, target):
+                self._leave_for(target, sources)
         for url_id in sorted(self._due) if outcome is Outcome.DONE else ():  # as when their site now forbids them
             self._note(url_id, "moved" if url_id in self.table.redirects else "failed")
         self.save()
@@ -84,6 +90,7 @@ class Refresher(Engine):
         sources = list({each.chosen: each for each in (*self._redirected_to.pop(url_id, ()), pending)}.values())
         if document is None:
             if page and response.status == 304:
+                self._leave_for(url_id, sources)
                 self._confirm(url_id, page)
             else:
                 super().answered(url_id, pending, response, document)
@@ -94,6 +101,7 @@ class Refresher(Engine):
         elif not self._is_unchanged(url_id, page, response, document):
             self._weigh(new)
         elif page:
+            self._leave_for(url_id, sources)
             self._confirm(url_id, page)
             self._note_new_links(new)
         else:
@@ -111,15 +119,11 @@ class Refresher(Engine):
         self._note(url_id, "failed")
 
     def redirected(self, url_id: int, target: int, pending: PendingRequest) -> None:
+        if self.table.redirects.get(url_id) == target and not history.has_page(self.state.record, url_id):
+            self._note(url_id, "unchanged")  # it had moved there before
         super().redirected(url_id, target, pending)
-        end = self.table.destination(target)
         sources = [*self._redirected_to.pop(url_id, ()), pending]
-        if self.table.reasons[end] in JUNK:
-            self._turn_away(end, sources)
-        elif history.has_page(self.state.record, end):
-            self._leave_for(end, sources)
-        else:
-            self._redirected_to.setdefault(end, []).extend(sources)
+        self._redirected_to.setdefault(self.table.destination(target), []).extend(sources)
 
     def _hubs(self, kept: set[int]) -> set[int]:
         """The seeds, and every page on the way from a seed to a kept page."""
@@ -167,21 +171,29 @@ class Refresher(Engine):
             return
         key = int(self.table.hosts[new.url_id]), _PARTICULARS.sub("", new.document.text)
         self._held.setdefault(key, []).append(new)
-        if key in self._notices or self._replace_different_pages(self._held[key]):
-            self._notices.add(key)
-            for notice in self._held.pop(key):
-                self._turn_away(notice.url_id, notice.sources)
-                self._note_new_links(notice)  # in case it is no notice, but two hubs that have come to agree
+        if self._is_notice(key):
+            self._release(key)
         elif len(self._held) > _MOST_HELD or len(self._held[key]) > _MOST_HELD:
-            self._release_oldest()
+            self._release(next(iter(self._held)))
 
-    def _replace_different_pages(self, versions: list[_Version]) -> bool:
+    def _is_notice(self, key: tuple[int, str]) -> bool:
+        """Whether a held text has come in place of pages that were not copies of one another."""
+        versions = self._held[key]
+        for version in versions:
+            version.sources.extend(self._redirected_to.pop(version.url_id, ()))
         old = (history.fingerprints(self.state.record, source.chosen) for each in versions for source in each.sources)
-        return len({page.original for page in old if page}) > 1
+        if len({page.original for page in old if page}) > 1:
+            self._notices.add(key)
+        return key in self._notices
 
-    def _release_oldest(self) -> None:
-        for version in self._held.pop(next(iter(self._held))):
-            self._replace(version)
+    def _release(self, key: tuple[int, str]) -> None:
+        is_notice = self._is_notice(key)
+        for version in self._held.pop(key):
+            if is_notice:
+                self._turn_away(version.url_id, version.sources)
+                self._note_new_links(version)  # in case they are two hubs that have come to agree
+            else:
+                self._replace(version)
 
     def _has_new_links(self, document: Document) -> bool:
         return any(link.key not in self.table.ids for link in document.links)
@@ -208,6 +220,7 @@ class Refresher(Engine):
 
     def _turn_away(self, url_id: int, sources: list[PendingRequest]) -> None:
         """The URL gave junk, so the record stays as it was. The redirects that led there are forgotten too."""
+        self._gave_junk.add(url_id)
         for chosen in {source.chosen for source in sources}:
             page = pages.page_at(self.state.record, chosen)
             if chosen != url_id and (page or chosen in self._source_lists):
@@ -220,7 +233,7 @@ class Refresher(Engine):
         for source in sources:
             if source.chosen != url_id:
                 self._note(source.chosen, "moved")
-                if source.is_permanent:
+                if source.is_permanent and history.has_page(self.state.record, source.chosen):
                     self.recorder.retire(source.chosen)
 
     def _note(self, url_id: int, outcome: str) -> None:

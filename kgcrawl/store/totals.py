@@ -47,10 +47,8 @@ def relevant_urls(record: Record) -> set[int]:
 
 
 def once_kept_urls(record: Record) -> set[int]:
-    """The URLs whose pages are kept or ever were, without those that have since moved for good."""
-    moved = "redirect NOT NULL AND NOT EXISTS (SELECT 1 FROM pages WHERE url = u.id AND current)"
-    query = f"SELECT u.id FROM once_kept k JOIN urls u ON u.id = k.url WHERE NOT ({moved})"
-    return _url_ids(record, query) | relevant_urls(record)
+    """The URLs whose pages are kept, or ever were."""
+    return _url_ids(record, "SELECT url FROM once_kept") | relevant_urls(record)
 
 
 def source_list_urls(record: Record) -> set[int]:

@@ -57,6 +57,7 @@ OUTAGES = {
     "a maintenance page": ({}, MAINTENANCE),
     "a notice that only its repetition gives away": ({}, in_our_own_words),
     "a permanent redirect to a maintenance page": ({"/sorry": MAINTENANCE}, redirect("/sorry", 301)),
+    "a permanent redirect to its front page, which is such a notice": ({"/": in_our_own_words}, redirect("/", 301)),
 }
 
 
@@ -78,8 +79,9 @@ def test_a_page_that_was_ever_relevant_is_revisited(next_week):
     site, result = next_week
     before = kept(result)
     site.pages |= {"/news/1": article("lapsed", on_topic=False), "/news/2": Reply("", 404)}
+    site.pages["/news/3"] = redirect("/", 301)
     result.refresh()
-    assert len(kept(result)) == 20
+    assert len(kept(result)) == 19
     site.pages = healthy()
     result.refresh()
     assert kept(result) == before

@@ -21,7 +21,7 @@ _NAMING_ATTRIBUTES = ("class", "id", "role", "itemprop", "aria-hidden")
 _NAME_LENGTH = 200
 _NUMBER = re.compile("\ue000([0-9]{1,9})\ue000")
 _DEEPEST = 60  # trafilatura reads an element again for each that holds it
-_MOST_ELEMENTS = 3000
+_MOST_RUNS = 2000  # the rest of a larger page is judged with the container that it is in
 _LABEL_BYTES = 100  # a box with less is judged as a whole, by its own name
 # trafilatura's thresholds are a few hundred characters. Past them only proportions count, so long runs are shortened.
 _WHOLE_LENGTH, _SHORTENING = 400, 8
@@ -99,7 +99,7 @@ class _Skeleton:
         return following
 
     def _is_worth_entering(self, box: Box, depth: int) -> bool:
-        if not box.children or depth > _DEEPEST or len(self.runs) > _MOST_ELEMENTS:
+        if not box.children or depth > _DEEPEST:
             return False
         is_label = self.sizes.of(box) < min(_LABEL_BYTES, self.sizes.total / 2)
         return not is_label and not self._is_a_manuals_section(box)
@@ -124,7 +124,7 @@ class _Skeleton:
         if (not box.attributes and tag not in _TELLING_TAGS) or tag in HEADINGS or tag in ("dt", "grid"):
             return None
         is_one_listing = box.end == box.first + 1 and self.lines[box.first].is_code
-        if is_one_listing or box in self.unclosed or self._is_a_stray_label(box):
+        if is_one_listing or box in self.unclosed or len(self.runs) > _MOST_RUNS or self._is_a_stray_label(box):
             return None
         return _named_element(tag, tuple(map(box.attributes.get, _NAMING_ATTRIBUTES)))
 

@@ -34,6 +34,7 @@ from tests.support.cluster import LoopbackCluster
 from tests.support.site import Site
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sends signals, and watches processes")
+NEEDS_OWN_WORKERS = True
 SIZE = 60
 PAGES = tree(SIZE)
 

@@ -2,7 +2,7 @@ import re
 
 from kgcrawl.crawl.outcome import Outcome
 from kgcrawl.fetch.reasons import Reason
-from kgcrawl.store.schema import TABLES
+from kgcrawl.store.schema import FORMAT_VERSION, SCHEMA
 from tests.support.shared import ROOT
 
 
@@ -14,4 +14,5 @@ def first_column(page, heading):
 def test_the_manual_has_every_reason_outcome_and_table():
     assert first_column("crawling.md", "Reasons") == sorted(Reason)
     assert first_column("crawling.md", "Why a run stops") == sorted(Outcome)
-    assert first_column("record.md", "Format version 1") == sorted(re.findall(r"CREATE TABLE (\w+)", TABLES))
+    tables = sorted(re.findall(r"CREATE TABLE (\w+)", SCHEMA))
+    assert first_column("record.md", f"Format version {FORMAT_VERSION}") == tables

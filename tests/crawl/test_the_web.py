@@ -14,6 +14,7 @@ from tests.parse.test_formats import pdf
 from tests.support.command import kgcrawl
 from tests.support.site import Reply, Site, page, redirect
 
+NEEDS_OWN_WORKERS = True
 LIMITS = replace(SHORT_RESTS, response_seconds=3, response_bytes=1 << 20)
 CHINESE = "数据库是按照数据结构来组织、存储和管理数据的仓库，用户可以对其中的资料进行新增、查询、更新和删除。" * 3
 TRADITIONAL = "資料庫是依照資料結構來組織、儲存和管理資料的倉庫，使用者可以對其中的資料進行新增、查詢、更新和刪除。" * 3

@@ -26,7 +26,7 @@ from kgcrawl.parse.strings import one_line, size_of
 from kgcrawl.parse.tables import join_rows
 
 _APP = "#root,#app,#__next,#__nuxt,#___gatsby,app-root,[ng-app],[ng-view]"
-_SIGNPOST_BYTES = 1000  # a page with more prose is there to be read, wherever its scripts may lead
+_SHORT_BYTES = 1000  # a page with more prose is there to be read, wherever its scripts may lead
 _REDIRECT_SCRIPT_LENGTH = 500  # a longer script does more than lead on, and mostly leads on only if that fails
 _REDIRECT_BYTES = 100  # as in "You are being redirected."
 _MAY_REDIRECT = (None, Reason.NEEDS_JAVASCRIPT)  # a "not found" that leads on to the front page is still not found
@@ -45,11 +45,9 @@ def read_html(response: Response, as_xml: bool = False) -> Extraction:
     prose, in_main = _prose(main), set(main)
     base = (head.base and resolve(head.base, response.url, encoding)) or response.url
     heading = next((line.text for line in chain(main, outline.lines) if line.box.tag == "h1"), "")
-    is_short = size_of(prose) <= _SIGNPOST_BYTES
-    destinations = _destinations(head) if is_short and not response.rendered else {}
-    junk = junk_reason(
-        [title, heading], prose, _scripting(dom.tree, head, outline, response.rendered) if is_short else None
-    )
+    scripting = _scripting(dom.tree, head, outline, main, response.rendered) if size_of(prose) <= _SHORT_BYTES else None
+    junk = junk_reason([title, heading], prose, scripting)
+    destinations = _destinations(head) if scripting and not response.rendered else {}
     is_signpost = len(prose) <= _REDIRECT_BYTES and len(outline.anchors) <= 1 and junk in _MAY_REDIRECT
     text, passages = text_of(main)
     published, modified = dates_of(dom, head, outline.lines, shown, response.url)
@@ -97,7 +95,7 @@ def _prose(lines: list[Line]) -> str:
         if 2 * line.linked < line.size and line.box.tag != "noscript":
             texts.append(line.text)
             size += len(line.text)
-            if size > 2 * _SIGNPOST_BYTES:
+            if size > 2 * _SHORT_BYTES:
                 break
     return "\n".join(texts)
 
@@ -128,10 +126,20 @@ def _scripted_refresh(destinations: dict[str, str]) -> str:
     return f"0;url={address}" if len(script) <= _REDIRECT_SCRIPT_LENGTH and "window.open" not in script else ""
 
 
-def _scripting(tree: LexborHTMLParser, head: Head, outline: Outline, rendered: bool) -> Scripting | None:
+def _scripting(
+    tree: LexborHTMLParser, head: Head, outline: Outline, main: list[Line], rendered: bool
+) -> Scripting | None:
     if not (head.scripts or rendered) or tree.body is None:
         return None
     app = tree.css_first(_APP)
     noscript = " ".join([node.text() for node in tree.tags("noscript")])
     links = len(outline.anchors) + len(tree.css("area,iframe"))
-    return Scripting(app is not None, app is not None and not app.text().strip(), noscript, links, rendered)
+    return Scripting(
+        has_app=app is not None,
+        app_is_empty=app is not None and not app.text().strip(),
+        noscript=noscript,
+        links=links,
+        has_only_menus=bool(outline.lines) and not main,
+        has_heading=any(line.box.tag in HEADINGS for line in main),
+        has_run=rendered,
+    )

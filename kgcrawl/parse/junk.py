@@ -110,6 +110,8 @@ class Scripting(NamedTuple):
     app_is_empty: bool
     noscript: str  # what it says to browsers without scripts
     links: int
+    has_only_menus: bool  # nothing stands between the site's header and footer
+    has_heading: bool  # over links, it makes an index of the page
     has_run: bool  # it was rendered, and so is a shell only if its scripts failed
 
 
@@ -134,8 +136,10 @@ def _is_shell(text: str, size: int, scripting: Scripting) -> bool:
         return True
     if scripting.has_run:
         return False
+    if size > _NO_TEXT_BYTES or (scripting.has_heading and scripting.links >= _FEW_LINKS):
+        return False
     is_scripted = scripting.has_app or _PLEA.search(_plain(scripting.noscript)) is not None
-    return size <= _NO_TEXT_BYTES and (is_scripted or scripting.links < _FEW_LINKS)
+    return is_scripted or scripting.has_only_menus or scripting.links < _FEW_LINKS
 
 
 def _plain(text: str) -> str:

@@ -8,10 +8,9 @@ from itertools import compress, islice
 from operator import mul
 
 from kgcrawl.parse.boilerplate import content_flags
-from kgcrawl.parse.landmarks import Landmarks
-from kgcrawl.parse.menus import menu_flags, without_signposts
 from kgcrawl.parse.outline import HEADINGS, Box, Line, Outline
 from kgcrawl.parse.regions import Flags, Weights, ancestors, boxes_in, is_section, keep_only
+from kgcrawl.parse.surroundings import Landmarks, menu_flags, without_signposts
 from kgcrawl.parse.threads import posts_of
 
 _CONTAINERS = frozenset({"article", "body", "div", "main", "section", "td"})
@@ -26,7 +25,7 @@ _BLOCK_BYTES = 80  # the least prose of such a block
 
 def main_lines(outline: Outline, title: str, is_discussion: bool) -> list[Line]:
     """Where a page has no content but links, as an index has, they are its main text."""
-    return list(compress(outline.lines, _MainText(outline, title).flags(is_discussion))) or outline.lines
+    return list(compress(outline.lines, _MainText(outline, title).flags(is_discussion)))
 
 
 class _MainText:
@@ -50,7 +49,7 @@ class _MainText:
         if story := self._missed_story(wanted, content):
             kept = content_flags(story, self.lines, wanted, self.landmarks.unclosed)
         if all(line.box.tag in HEADINGS for line in compress(self.lines, kept)):
-            return self.inside
+            return self.inside if any(self.inside) else self.landmarks.unframed
         return self._article(kept, wanted)
 
     def _weigh(self, flags: Flags) -> Weights:

@@ -26,6 +26,8 @@ SCRIPT = "<script src=app.js></script>"
         ("公告", "<p>网站正在升级维护，请稍后访问", Reason.MAINTENANCE),
         ("Shop", f"<p>Loading products...{SCRIPT}", Reason.NEEDS_JAVASCRIPT),
         ("Shop", f"<div id=__next></div>{SCRIPT}", Reason.NEEDS_JAVASCRIPT),
+        ("Shop", SCRIPT, Reason.NEEDS_JAVASCRIPT),
+        ("Blog", f"<div id=app><h1>Blog</h1>{'<p><a href=/post>A post</a>' * 5}</div>{SCRIPT}", None),
         ("404 Not Found", f"<h1>404 Not Found</h1>{ARTICLE}", None),
         ("Errors", f"{ARTICLE * 3}<p>The page you asked for was not found, it says.", None),
         ("Maintenance", "<p>Oil the chain every month, and replace the pads when they are worn.", None),

@@ -152,3 +152,11 @@ def test_a_manual_keeps_sections_that_are_named_like_boilerplate():
 def test_a_sidebar_and_the_sites_name_stay_out_of_a_short_page():
     around = f"<title>Translations - The Book</title><nav>{LIST}{ARTICLE}</nav><div><h1>The Book</h1></div>"
     assert lines(f"{around}<main><h2>Translations</h2><p>There are some.</main>") == ["Translations", "There are some."]
+
+
+def test_a_page_with_only_a_sidebar_and_a_footer_has_no_main_text():
+    assert read(f"<nav>{LIST}</nav><main><img src=a.png></main><footer>Copyright</footer>").text == ""
+
+
+def test_posts_that_are_only_in_noscript_are_read():
+    assert lines(f"<h1>Forum</h1><noscript>{ARTICLE}</noscript>")[-4:] == SENTENCES

@@ -1,0 +1,167 @@
+"""What only surrounds a page's content: the parts that its markup names so, its menus, and teasers for other pages."""
+
+from collections import defaultdict
+from itertools import groupby
+from operator import mul
+
+from kgcrawl.parse.outline import HEADINGS, LINKED_TEXT, Box, Line, is_hidden
+from kgcrawl.parse.regions import Flags, Weights, boxes_in, is_section, keep_only, names_of, set_flags, shape_of
+
+_SURROUNDINGS = frozenset(
+    {"applet", "aside", "audio", "canvas", "dialog", "footer", "marquee", "menu", "nav", "noscript", "object", "video"}
+)
+_TEMPLATE_PARTS = frozenset({"aside", "footer", "header", "menu", "nav"})
+_SURROUNDING_ROLES = frozenset({"banner", "complementary", "contentinfo", "dialog", "navigation", "search"})
+_MAIN_SHARE = 0.4  # of the prose, that a <main> without the page's title must hold to be believed
+_NEARLY_ALL = 0.9
+_PAGE_BYTES = 250  # the least prose of a box that may hold the whole page
+_TITLE_LENGTH = 15  # a shorter heading that is only a small part of <title> is a section's name
+_TITLE_SEPARATORS = tuple("-–—|·_")
+_MOST_TITLES = 100
+
+_FEWEST_LINKS = 3
+_LONG_LINK = 100  # bytes; links this long on average are the entries of a catalogue
+_SEPARATOR = 4  # bytes beside each link, as in "] [ "
+_LINKED_TO_PLAIN = 2  # the least for a line of a menu, its separators aside
+_FEWEST_TEASERS = 3
+_TEASER_LINES, _TEASER_BYTES = 8, 900  # the most
+_HEADLINE_BYTES = 25  # the least; a shorter link is a name or a button
+_LABEL_BYTES = 150  # the most that a box of menus has besides
+_MENU_TO_LABEL = 3  # how many times larger than that the whole box is, at least
+_SENTENCE_ENDS = tuple(".!?。！？")
+
+
+class Landmarks:
+    """What a page's markup says of its own parts.
+
+    `titles` are the places of the page's main headings, and `inside` flags the lines that may be content.
+    `unframed` also flags hidden lines: all but those of the site's header, menus, sidebars and footer.
+    `unclosed` are the boxes that say they are not content and yet hold it, as an <aside> does without its end tag.
+    """
+
+    def __init__(self, boxes: list[Box], lines: list[Line], title: str) -> None:
+        self._prose_sizes = [line.size - line.linked for line in lines]
+        self.prose = Weights(self._prose_sizes)
+        self.titles = _titles([box.first for box in boxes if box.tag in HEADINGS], lines, title)
+        self.inside: Flags = [True] * len(lines)
+        self.unframed: Flags = [True] * len(lines)
+        self.unclosed: set[Box] = set()
+        mains = [box for box in boxes if box.tag == "main" or box.attributes.get("role") == "main"]
+        signs = self.titles + [box.first for box in mains[:_MOST_TITLES]]
+        for box in filter(_is_surrounding, boxes):
+            if self._holds_the_page(box, signs):
+                self.unclosed.add(box)
+            else:
+                set_flags(self.inside, box, False)
+                if box.tag in _TEMPLATE_PARTS:
+                    set_flags(self.unframed, box, False)
+        if len(mains) == 1 and self._is_believed(mains[0]):
+            keep_only(self.inside, mains[0].first, mains[0].end)
+
+    def title_before(self, place: int) -> int | None:
+        return max((title for title in self.titles if title <= place), default=None)
+
+    def _holds_the_page(self, box: Box, signs: list[int]) -> bool:
+        prose = self.prose.of(box)
+        if 2 * prose <= self.prose.total or prose < _PAGE_BYTES:
+            return False
+        if any(box.first <= place < box.end for place in signs):
+            return True
+        if signs and box.tag != "noscript":  # some forums give crawlers all their posts in one
+            return False
+        return box.tag == "header" or (box.tag != "footer" and prose > _NEARLY_ALL * self.prose.total)
+
+    def _is_believed(self, main: Box) -> bool:
+        prose = Weights(map(mul, self._prose_sizes, self.inside))
+        return (
+            any(main.first <= place < main.end for place in self.titles) or prose.of(main) >= _MAIN_SHARE * prose.total
+        )
+
+
+def _titles(headings: list[int], lines: list[Line], title: str) -> list[int]:
+    """Each <h1> that says what <title> does; failing those, any heading that does, and any <h1> that is no link."""
+    headings = [place for place in headings if not _is_site_name(lines[place].text, title)]
+    least = min(_TITLE_LENGTH, len(title) // 2 + 1)
+    named = {place for place in headings if len(lines[place].text) >= least and lines[place].text in title}
+    main = {place for place in headings if lines[place].box.tag == "h1" and not lines[place].linked}
+    return sorted(named & main or named | main)[:_MOST_TITLES]
+
+
+def _is_site_name(heading: str, title: str) -> bool:
+    """As in "Installation - The Rust Book"."""
+    return title.endswith(heading) and title.removesuffix(heading).rstrip().endswith(_TITLE_SEPARATORS)
+
+
+def _is_surrounding(box: Box) -> bool:
+    if box.tag == "header":  # the site's, and not an article's own
+        return box.parent is not None and box.parent.tag == "body" and all(inner.tag != "h1" for inner in boxes_in(box))
+    if box.tag == "aside" and "note" in names_of(box):  # a footnote belongs to the text
+        return False
+    return box.tag in _SURROUNDINGS or box.attributes.get("role") in _SURROUNDING_ROLES or is_hidden(box.attributes)
+
+
+def menu_flags(lines: list[Line]) -> Flags:
+    """For each line, whether it is in a run of lines that have links and next to nothing else."""
+    flags: Flags = []
+    for are_links, group in groupby(lines, key=_is_links_alone):
+        run = list(group)
+        flags += [are_links and _is_menu(run)] * len(run)
+    return flags
+
+
+def without_signposts(flags: Flags, boxes: list[Box], lines: list[Line]) -> Flags:
+    """The flags less the teasers, and less what is left of a box that was mostly menus, such as "Most read"."""
+    flags = flags.copy()
+    for box in boxes:
+        for teaser in _teasers_in(box, lines):
+            set_flags(flags, teaser, False)
+    sizes = [line.size for line in lines]
+    left, whole = Weights(map(mul, sizes, flags)), Weights(sizes)
+    waiting = list(boxes[0].children)
+    while waiting:
+        box = waiting.pop()
+        size = left.of(box)
+        if not size or size == whole.of(box) or is_section(box):
+            continue
+        if size < _LABEL_BYTES and _MENU_TO_LABEL * size < whole.of(box) and 2 * size < left.total:
+            set_flags(flags, box, False)
+        else:
+            waiting += box.children
+    return flags
+
+
+def _teasers_in(box: Box, lines: list[Line]) -> list[Box]:
+    """Those children of a box that are alike, and each a linked headline with a few words about it."""
+    if len(box.children) < _FEWEST_TEASERS:
+        return []
+    alike: defaultdict[str, list[Box]] = defaultdict(list)
+    for child in box.children:
+        if 1 < child.end - child.first <= _TEASER_LINES and _is_teaser(lines[child.first : child.end]):
+            alike[shape_of(child)].append(child)
+    return [teaser for teasers in alike.values() if len(teasers) >= _FEWEST_TEASERS for teaser in teasers]
+
+
+def _is_teaser(lines: list[Line]) -> bool:
+    has_headline = any(
+        line.size - _SEPARATOR <= line.linked >= _HEADLINE_BYTES and not line.anchors[0].href.startswith("#")
+        for line in lines
+    )
+    return has_headline and sum([line.size for line in lines]) <= _TEASER_BYTES
+
+
+def _is_menu(run: list[Line]) -> bool:
+    links = sum([len(line.anchors) for line in run])
+    return links >= _FEWEST_LINKS and sum([line.linked for line in run]) < _LONG_LINK * links
+
+
+def _is_links_alone(line: Line) -> bool:
+    if not line.linked or line.is_code:
+        return False
+    plain = line.size - line.linked
+    is_mostly_links = _LINKED_TO_PLAIN * (plain - _SEPARATOR * len(line.anchors)) < line.linked
+    return is_mostly_links and not (plain and _is_sentence(line))
+
+
+def _is_sentence(line: Line) -> bool:
+    """The words between its links can be as short as a menu's separators, above all in Chinese."""
+    return line.text.endswith(_SENTENCE_ENDS) and any(map(str.isalpha, LINKED_TEXT.sub("", line.marked)))

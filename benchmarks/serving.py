@@ -1,6 +1,6 @@
-"""How quickly `kgcrawl serve` answers each named query and each page of its site, and what runaway queries cost others.
+"""How quickly `kgcrawl serve` answers each view of its site and each named query, and what runaway queries cost others.
 
-python -m benchmarks.serving [FOLDER] [--json]
+python -m benchmarks.serving [FOLDER] [--views] [--json]
 
 Without a folder, or with one that does not exist yet, it first crawls all of the recorded web `webkb`.
 It exits with status 1 if an answer takes over a second or an ordinary query is harmed.
@@ -19,7 +19,6 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import urlencode
 
 import requests
 
@@ -27,8 +26,10 @@ from benchmarks import replay
 from kgcrawl.cli.output import show_table
 from kgcrawl.rdf.named import named_queries
 from kgcrawl.server.catalog import read_catalog
+from kgcrawl.server.rendering import address
 
 GOAL_SECONDS = 1.0
+LAST_SCREEN = 999_999
 REPEATS = 5
 REPEATED_WITHIN = 5  # seconds
 TIME_LIMIT = 30
@@ -55,23 +56,33 @@ def crawl_webkb(folder: Path, scratch: Path) -> None:
         replay.kgcrawl("run", replay.task("webkb-courses").ontology, *options)
 
 
-def site_pages(folder: Path) -> dict[str, str]:
-    """Each kind of page, at its heaviest."""
+def site_views(folder: Path) -> dict[str, str]:
+    """Each kind of view, at its heaviest."""
     catalog = read_catalog(folder)
     concept = max(catalog.concepts.all, key=catalog.inherited.__getitem__)
-    entries = sorted(catalog.ranked, key=lambda entry: entry.id)
-    chosen = {"best": catalog.ranked[0], "first": entries[0], "last": entries[-1]}
+    entries, best = sorted(catalog.ranked, key=lambda entry: entry.id), catalog.ranked[0]
+    word = catalog.concepts.all[catalog.direct.most_common(1)[0][0]].label
+    reason = next(iter(catalog.totals.reasons), "waiting")
+    chosen = {"best": best, "first": entries[0], "last": entries[-1]}
     return {
         "overview": "/",
+        "URLs with a reason, last screen": address("/urls", reason=reason, p=LAST_SCREEN),
         "concept tree": "/concepts",
         "concept list": "/concepts?view=list",
         "concept search": "/concepts?q=e",
         "gaps": "/concepts?view=gaps",
-        "largest concept": "/concept?" + urlencode({"iri": concept}),
+        "largest concept": address("/concept", iri=concept),
+        "its picture, opened": address("/picture", iri=concept, open="-".join(map(str, range(20)))),
         "pages": "/pages",
-        "pages, last part": "/pages?order=newest&p=999999",
-        "page search": "/pages?q=http+e+course",
-        **{f"{name} page, explained": "/page?" + urlencode({"url": entry.url}) for name, entry in chosen.items()},
+        "pages, last screen": address("/pages", order="newest", p=LAST_SCREEN),
+        "pages, filtered": address("/pages", concept=concept, host=best.host, verdict="relevant"),
+        "search, a common word": address("/pages", q=word),
+        "search, a phrase": address("/pages", q=f'"{best.title}"'),
+        "search, filtered": address("/pages", q=word, concept=concept, language=best.language, verdict="relevant"),
+        "search, an unknown address": address("/pages", q="unknown.example"),
+        **{f"{name} page, explained": address("/page", url=entry.url) for name, entry in chosen.items()},
+        "links to the first page": address("/referrers", url=entries[0].url),
+        "review": "/review",
         "query editor": "/query",
     }
 
@@ -107,39 +118,44 @@ def with_runaways(count: int, runaway: Ask, ordinary: Ask) -> Iterator[Timing]:
     yield timed(f"query pages, after {count} runaway", ordinary)
 
 
-def measure(folder: Path) -> tuple[dict[str, float], list[Timing]]:
-    pages, queries, started = site_pages(folder), named_queries(), time.perf_counter()
+def measure(folder: Path, with_queries: bool) -> tuple[dict[str, float], list[Timing]]:
+    views, queries, started = site_views(folder), named_queries(), time.perf_counter()
     with served(folder) as origin:
 
         def get(path: str) -> requests.Response:
             return requests.get(origin + path, proxies={"http": ""})
 
         def query(text: str) -> Ask:
-            return partial(get, "/sparql?" + urlencode({"query": text}))
+            return partial(get, address("/sparql", query=text))
 
-        starts = {}
-        firsts = {"page": "/", "query": "/sparql?query=ASK{}", "explanation": pages["best page, explained"]}
-        for name, path in firsts.items():
+        def wait_for(path: str) -> float:
             while get(path).status_code in (202, 503):
                 time.sleep(0.1)
-            starts[name] = round(time.perf_counter() - started, 1)
-        timings = [timed(f"query {name}", query(named.text)) for name, named in queries.items()]
-        timings += [timed(name, partial(get, path)) for name, path in pages.items()]
-        for count in RUNAWAYS:
-            timings += with_runaways(count, query(RUNAWAY), query(queries["pages"].text))
+            return round(time.perf_counter() - started, 1)
+
+        firsts = {"page": "/", "search": views["search, a phrase"], "explanation": views["best page, explained"]}
+        starts = {name: wait_for(path) for name, path in (firsts | {"query": "/sparql?query=ASK{}"}).items()}
+        timings = [timed(name, partial(get, path)) for name, path in views.items()]
+        if with_queries:
+            for name, named in queries.items():
+                wait_for(address("/sparql", query=named.text))  # for the parts of the graph that it reads
+                timings.append(timed(f"query {name}", query(named.text)))
+            for count in RUNAWAYS:
+                timings += with_runaways(count, query(RUNAWAY), query(queries["pages"].text))
     return starts, timings
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("--views", action="store_true", help="leave out the queries")
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
     with TemporaryDirectory(prefix="kgcrawl-benchmark-") as scratch:
         folder = arguments.folder or Path(scratch, "webkb")
         if not folder.exists():
             crawl_webkb(folder, Path(scratch))
-        starts, timings = measure(folder)
+        starts, timings = measure(folder, with_queries=not arguments.views)
     if arguments.json:
         print(json.dumps({"seconds_to_first": starts, "timings": list(map(asdict, timings))}, indent=2))
     else:

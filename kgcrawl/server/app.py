@@ -13,7 +13,7 @@ from kgcrawl.server import protocol
 from kgcrawl.server.limits import Busy, status_of
 from kgcrawl.server.rendering import not_found, render
 from kgcrawl.server.service import Service, service_of
-from kgcrawl.server.views import concepts, editor, overview, page, search
+from kgcrawl.server.views import concepts, editor, overview, page, review, search
 
 
 def application(service: Service) -> Starlette:
@@ -22,9 +22,12 @@ def application(service: Service) -> Starlette:
         Route("/urls", overview.urls),
         Route("/pages", search.pages),
         Route("/page", page.page),
+        Route("/referrers", page.referrers),
         Route("/concepts", concepts.concepts),
         Route("/concept", concepts.concept),
         Route("/picture", concepts.picture),
+        Route("/review", review.review),
+        Route("/mark", review.mark, methods=["POST"]),
         Route("/query", editor.editor),
         Route("/download", editor.download),
         Route("/sparql", protocol.sparql, methods=["GET", "POST"]),

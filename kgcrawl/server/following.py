@@ -92,6 +92,10 @@ class FollowedCrawl:
         self._uncollected.pop(key, None)
         return await outcome_of(answer)
 
+    async def in_explainer(self, function: Callable[..., Answer], *arguments: object) -> Answer:
+        """Call a function of `explain_worker`, however long it takes."""
+        return await _run_in(self._explainer, function, self.folder, self.hownet, *arguments)
+
     async def update_catalog(self) -> None:
         async with self._catalog_lock:
             old, self.catalog = self.catalog, await asyncio.to_thread(read_catalog, self.folder, self.catalog)
@@ -103,7 +107,7 @@ class FollowedCrawl:
 
     async def _update_graph(self) -> None:
         try:
-            self._source = await run_in(self._graph_updater, update_and_pin, self.folder, self._wanted_parts)
+            self._source = await _run_in(self._graph_updater, update_and_pin, self.folder, self._wanted_parts)
             self._graph_problem = ""
         except KgcrawlError as error:
             self._graph_problem = str(error)
@@ -114,7 +118,7 @@ class FollowedCrawl:
 
     async def _update_index(self) -> None:
         try:
-            await run_in(self._index_updater, update_index, self.folder)
+            await _run_in(self._index_updater, update_index, self.folder)
         finally:
             self._index_tried.set()
 
@@ -139,7 +143,7 @@ class FollowedCrawl:
                 await asyncio.wait_for(woken_by.wait(), pause)
 
 
-async def run_in(worker: WorkerPool, function: Callable[..., Answer], *arguments: object) -> Answer:
+async def _run_in(worker: WorkerPool, function: Callable[..., Answer], *arguments: object) -> Answer:
     return await outcome_of(asyncio.wrap_future(worker.submit(function, *arguments)))
 
 

@@ -19,10 +19,7 @@ _MOST_PARAMETERS = 100
 
 
 async def sparql(request: Request) -> Response:
-    try:
-        parameters = await read_parameters(request)
-    except UnicodeDecodeError:
-        raise Refusal("the request is not UTF-8; encode the query as UTF-8") from None
+    parameters = await read_parameters(request)
     if "update" in parameters:
         raise Forbidden("this endpoint is read-only; `kgcrawl publish` copies the graph to a store that takes updates")
     if "query" not in parameters and request.method != "POST":
@@ -37,6 +34,13 @@ async def sparql(request: Request) -> Response:
 
 async def read_parameters(request: Request) -> dict[str, list[str]]:
     """Those of the address, and of a posted form or query."""
+    try:
+        return await _parameters(request)
+    except UnicodeDecodeError:
+        raise Refusal("the request is not UTF-8; encode the query as UTF-8") from None
+
+
+async def _parameters(request: Request) -> dict[str, list[str]]:
     encoded, most = request.scope["query_string"], service_of(request).limits.request_bytes
     _check_size(len(encoded), most)
     if request.method != "POST":

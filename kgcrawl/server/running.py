@@ -16,6 +16,7 @@ from kgcrawl.server.app import application
 from kgcrawl.server.following import FollowedCrawl
 from kgcrawl.server.guard import Guard, MarkPermit
 from kgcrawl.server.limits import QueryLimits
+from kgcrawl.server.marking import Marker
 from kgcrawl.server.query_pool import QueryPool
 from kgcrawl.server.service import Service
 
@@ -61,7 +62,7 @@ def serve(crawl: FollowedCrawl, listener: Listener, limits: QueryLimits, ready: 
 
 async def _serve(crawl: FollowedCrawl, listener: Listener, limits: QueryLimits, ready: Callable[[], None]) -> None:
     crawl.start()
-    service = Service(crawl, QueryPool(limits), limits, MarkPermit(listener.is_public))
+    service = Service(crawl, QueryPool(limits), limits, MarkPermit(listener.is_public), Marker(crawl))
     config = uvicorn.Config(
         Guard(application(service), listener.names, listener.is_public),
         http="h11",

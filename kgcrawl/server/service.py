@@ -12,6 +12,7 @@ from kgcrawl.server.following import FollowedCrawl
 from kgcrawl.server.graph_worker import Formats, PartsMissing, Query, Source, Table, answer_as_document, answer_as_table
 from kgcrawl.server.guard import OTHER_SITE, MarkPermit, may_be_foreign
 from kgcrawl.server.limits import Forbidden, QueryLimits
+from kgcrawl.server.marking import Marker
 from kgcrawl.server.negotiation import content_type
 from kgcrawl.server.query_pool import QueryPool
 
@@ -26,6 +27,7 @@ class Service:
     pool: QueryPool
     limits: QueryLimits
     permit: MarkPermit
+    marker: Marker
 
     async def document(self, request: Request, query: Query, formats: Formats) -> Response:
         answer = partial(answer_as_document, query=query, formats=formats, limits=self.limits)

@@ -45,6 +45,11 @@ class Wording:
 @cache
 def _sentence_patterns() -> list[tuple[re.Pattern[str], str]]:
     return [
-        (re.compile(_SLOT.sub(r"(?P<\1>.{1,300}?)", re.escape(english)) + " ?"), re.sub(r"{(\w+)}", r"\\g<\1>", text))
-        for english, text in chinese()["sentences"].items()
+        (_pattern(english), re.sub(r"{(\w+)}", r"\\g<\1>", text)) for english, text in chinese()["sentences"].items()
     ]
+
+
+def _pattern(template: str) -> re.Pattern[str]:
+    """A sentence may stand among others. A heading or a name is the whole text."""
+    filled = _SLOT.sub(r"(?P<\1>.{1,300}?)", re.escape(template))
+    return re.compile(f"{filled}(?: |$)" if template.endswith(".") else f"^{filled}$")

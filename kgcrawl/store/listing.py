@@ -1,7 +1,7 @@
 """Lists for the site: the little that each row needs, read quickly."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from kgcrawl.store.changes import Change, Revision, changed_urls
@@ -64,13 +64,6 @@ def marks(record: Record) -> dict[str, bool]:
     WHERE m.relevant NOT NULL AND m.id = (SELECT max(id) FROM marks WHERE url = m.url) ORDER BY m.id DESC
     """
     return {url: bool(relevant) for url, relevant in record.db.execute(query)}
-
-
-def url_id_with_any_key(record: Record, keys: Collection[str]) -> int | None:
-    """Keys have no index, which would slow every link that is recorded, so all are looked for in one pass."""
-    query = f"SELECT id FROM urls WHERE coalesce(key, url) IN ({', '.join('?' * len(keys))}) LIMIT 1"
-    row = record.db.execute(query, list(keys)).fetchone()
-    return int(row[0]) if row else None
 
 
 def fate_of(record: Record, url_id: int) -> UrlFate:

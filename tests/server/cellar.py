@@ -1,5 +1,6 @@
 """A small crawl about wine, with what the demo lacks: individuals, relations, failures, and hostile pages."""
 
+import shutil
 import socket
 import ssl
 from dataclasses import dataclass
@@ -53,6 +54,10 @@ class Cellar:
 
     def url(self, path):
         return self.origin + path
+
+    def copy(self, home):
+        """Its record, in a folder that may be changed."""
+        return shutil.copytree(self.folder, home / "cellar", ignore=shutil.ignore_patterns("graph", "search.*"))
 
 
 def hostile_markdown(bait):

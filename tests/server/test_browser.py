@@ -10,11 +10,12 @@ from urllib.parse import quote, urlsplit
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
+from kgcrawl.api import Crawl
 from kgcrawl.store.record import is_crawl
 from kgcrawl.text.words import words
 from tests.parse.processes import eventually
 from tests.server.browser import SCREENS, browser_tab
-from tests.server.cellar import GRAPES, LONG_NAME, WINE
+from tests.server.cellar import GRAPES, LONG_NAME, TASTINGS, WINE
 from tests.server.serving import COUNT_PAGES, serving
 from tests.support.command import command_line, kgcrawl
 from tests.support.site import Site, page
@@ -112,6 +113,19 @@ def test_highlights_are_the_words_that_counted(tab, server):
     listed, highlighted = (dict(tab.run(styles, selector)) for selector in ("#evidence mark", ".text mark"))
     assert {(" ".join(words(text)), style) for text, style in highlighted.items()} <= listed.items()
     assert listed["firewall"] == "strong" and len(set(listed.values())) > 1
+
+
+def test_each_word_says_where_it_was_found(tab, cellar_server, cellar):
+    tab.open(cellar_server, "/page", url=cellar.url("/C++"))
+    places = dict(zip(tab.texts("#evidence mark"), tab.texts("#evidence .places"), strict=True))
+    assert places["wine"].startswith("in the title ×1") and places["grape"] == "in the text ×6"
+    assert (tab.texts("h1 mark"), tab.texts(".text mark").count("grape")) == (["Wine"], 6)
+
+
+def test_all_the_pages_that_link_to_a_page_are_listed(tab, cellar_server, cellar):
+    tab.open(cellar_server, "/page", url=cellar.url("/C++"))
+    tab.follow("Pages that link to it")
+    assert len(set(tab.texts("#found td:first-child > a"))) == TASTINGS
 
 
 def test_a_duplicate_or_a_page_that_has_gone_has_one_verdict(tab, cellar_server, cellar):
@@ -235,6 +249,52 @@ def test_a_variable_is_set_to_an_address_as_it_is_pasted(tab, cellar_server, cel
     tab.open(cellar_server, "/query", name="evidence")
     tab.enter("[name='set.page']", f" {cellar.url('/C++')}")
     assert set(paths(tab, "#result .url")) == {"/C++"}
+
+
+def test_questions_are_answered_by_key_and_button_and_any_page_is_marked(tab, marked_server, cellar):
+    server, folder = marked_server
+
+    def marks():
+        return {page.url: page.mark for page in Crawl(folder).pages() if page.mark is not None}
+
+    def kept():
+        return {page.url for page in Crawl(folder).pages() if page.relevant}
+
+    tab.open(server, "/review")
+    (first,), kept_before = tab.texts("#question .url.quiet"), kept()
+    assert first == Crawl(folder).review(1)[0].url and tab.texts("#question blockquote") != [""]
+    with tab.leaving():
+        tab.press("n" if first in kept_before else "y")
+    eventually(lambda: not tab.texts(".busy"))
+    assert marks() == {first: first not in kept_before}
+    assert tab.texts("#kept") == [str(len(kept()))]
+    changed = [len(kept() - kept_before), len(kept_before - kept())]
+    assert (
+        tab.texts("#effect .verdict .tag") == [f"{sign}{n}" for sign, n in zip("+−", changed, strict=True) if n] != []
+    )
+
+    (second,) = tab.texts("#question .url.quiet")
+    tab.follow("Skip")
+    (third,) = tab.texts("#question .url.quiet")
+    tab.click("#question [value=relevant]")
+    assert len({first, second, third}) == 3 and marks()[third] is True
+    for _ in range(2):
+        with tab.leaving():
+            tab.press("u")
+    assert marks() == {}
+
+    tab.open(server, "/page", url=cellar.url("/guide"))
+    tab.click("[value=irrelevant]")
+    assert tab.texts("#verdict .verdict .tag") == ["not relevant", "marked not relevant"]
+    tab.click("[value=clear]")
+    assert tab.texts("#verdict .verdict .tag") == ["relevant"]
+
+
+@pytest.fixture(scope="module")
+def marked_server(cellar, tmp_path_factory):
+    folder = cellar.copy(tmp_path_factory.mktemp("marked"))
+    with serving(folder) as running:
+        yield running, folder
 
 
 def test_a_page_of_another_site_runs_no_query(desktop, server):

@@ -1,11 +1,16 @@
 """Who may ask, and how the command starts."""
 
+from types import SimpleNamespace
+
 import psutil
 import pytest
 import requests
 from starlette.datastructures import Headers
 
-from kgcrawl.server.guard import may_be_foreign
+from kgcrawl.api import Crawl
+from kgcrawl.server.guard import MarkPermit, may_be_foreign
+from kgcrawl.server.limits import Forbidden
+from kgcrawl.server.running import Listener
 from tests.server.serving import serving
 from tests.support.command import refusal
 
@@ -29,6 +34,7 @@ def test_an_allowed_host_may_be_given_with_its_port(example_crawl):
     with serving(example_crawl, "--allow-host", "Crawls.example:8443", "--allow-host", "[") as server:
         for host, status in (("crawls.example:8443", 200), ("other.example:8443", 403), ("[", 403)):
             assert server.get("/", {"Host": host}).status_code == status
+        assert "takes no marks" in server.get("/review", {"Host": "crawls.example:8443"}).text
 
 
 @pytest.mark.parametrize(
@@ -74,6 +80,31 @@ def test_every_answer_has_a_strict_policy(server):
         policy = server.get(path).headers["Content-Security-Policy"]
         assert "default-src 'none'" in policy
         assert "unsafe" not in policy
+
+
+def test_only_our_own_pages_can_send_a_mark(cellar_server, cellar):
+    url, own = cellar.url("/guide"), {"Origin": cellar_server.origin}
+    token = cellar_server.html("/page", url=url).css_first("[name=token]").attrs["value"]
+
+    def status(headers, **changes):
+        form = {"token": token, "url": url, "verdict": "irrelevant"} | changes
+        return requests.post(cellar_server.origin + "/mark", form, headers=headers, allow_redirects=False).status_code
+
+    assert status(own, verdict="perhaps") == status(own, url=cellar.url("/nowhere")) == 400
+    assert {status(own, token=other) for other in ("", "酒", token[:-1])} == {403}
+    assert {status(headers) for headers in ({}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"})} == {403}
+    assert status(own | FOLLOWED_LINK) == status(own | {"X-Forwarded-For": "192.0.2.1"}) == 403
+    assert cellar_server.get("/mark", own, token=token, url=url, verdict="irrelevant").status_code == 405
+    assert all(page.mark is None for page in Crawl(cellar.folder).pages())
+
+
+def test_a_server_that_other_machines_can_reach_takes_no_mark():
+    assert Listener(SimpleNamespace(getsockname=lambda: ("0.0.0.0", 8000)), ()).is_public
+    local, proxied = (Headers({"host": host, "origin": f"http://{host}"}) for host in ("localhost:1", "crawls.example"))
+    MarkPermit(public=False, token="secret").check(local, "secret")
+    for public, headers in ((True, local), (False, proxied)):
+        with pytest.raises(Forbidden, match="takes no marks"):
+            MarkPermit(public, token="secret").check(headers, "secret")
 
 
 def test_a_busy_port_or_a_wrong_folder_is_one_line(server, example_crawl, tmp_path):

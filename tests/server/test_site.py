@@ -2,7 +2,6 @@
 
 import csv
 import io
-import shutil
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -54,7 +53,7 @@ def test_counts_and_gaps_agree_with_the_coverage_query(server, example_crawl):
 
 
 def test_a_catalog_that_follows_changes_is_the_one_read_afresh(cellar, tmp_path):
-    folder = shutil.copytree(cellar.folder, tmp_path / "cellar", ignore=shutil.ignore_patterns("graph", "search.*"))
+    folder = cellar.copy(tmp_path)
     before = read_catalog(folder)
     Crawl(folder).rescore(scoring=Scoring(page_threshold=0.01, reasoning=False))
     Crawl(folder).rescore(scoring=Scoring(page_threshold=0.97, reasoning=False))

@@ -5,6 +5,7 @@ from pathlib import Path
 from string import Formatter
 
 import pytest
+from kgcrawl.relevance.wording import MARKED_RELEVANT, TEMPLATES
 
 import kgcrawl.server
 from kgcrawl.crawl.outcome import Outcome
@@ -49,7 +50,19 @@ def test_no_template_leaves_a_value_unescaped():
     assert "Markup" not in source("*.py")
 
 
-def test_a_finished_sentence_is_translated_or_left():
-    english = "The topic's terms give 1.50 times what a relevant page needs. Something new."
-    assert Wording("zh").finished(english) == "主题词语的得分是相关网页所需的 1.50 倍。Something new."
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_each_sentence_of_an_explanation_is_translated_with_its_figures(template):
+    figures = dict.fromkeys(slots(template), "0.45")
+    assert Wording("zh").finished(template.format(**figures)) == chinese()["sentences"][template].format(**figures)
+
+
+def test_a_sentence_without_a_translation_is_left():
+    english = f"{MARKED_RELEVANT.format(relevance=0.5)} Something new."
+    assert Wording("zh").finished(english) == "你已将它标记为相关。若没有该标记，相关度为 0.5。Something new."
     assert Wording("en").finished(english) == english
+
+
+def test_an_explanation_in_chinese_has_no_english_left(server):
+    (url,) = server.column('SELECT ?page { ?page a kg:KeptPage FILTER STRENDS(STR(?page), "/zh/lesuo") }')
+    said = server.texts("/page", ".method, #explanation h3, .components td:first-child", url=url, lang="zh")
+    assert len(said) > 10 and not re.search("[a-z]{4}", "".join(said)), said

@@ -23,7 +23,7 @@ function morph(node, fresh) {
   node.append(...freshChildren.slice(children.length));
 }
 
-// Regions marked `data-live` follow a run. A view with `data-pending` in it waits for slow work on the server.
+// Regions marked `data-live` follow the crawl, more often with `data-soon`. A view with `data-pending` waits for slow work.
 async function update() {
   if (!document.hidden) {
     const fresh = await fetchDocument(location.href).catch(() => null);
@@ -35,7 +35,7 @@ async function update() {
 }
 
 function scheduleUpdate() {
-  if (document.querySelector("[data-pending]")) setTimeout(update, PENDING_MILLISECONDS);
+  if (document.querySelector("[data-pending], [data-soon]")) setTimeout(update, PENDING_MILLISECONDS);
   else if (document.querySelector("[data-live]")) setTimeout(update, LIVE_MILLISECONDS);
 }
 

@@ -1,28 +1,28 @@
 """The view of one URL: its text, its verdict with the evidence, and how the crawl came to it."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import Response
 
-from kgcrawl.errors import KgcrawlError
-from kgcrawl.explain.model import Explanation, Verdict
-from kgcrawl.explain.verdicts import occurrences
-from kgcrawl.fetch.seeds import parse_seed
-from kgcrawl.fetch.urls import url_key
+from kgcrawl.crawl.marking import find_urls
+from kgcrawl.errors import KgcrawlError, SettingsError
+from kgcrawl.explain.model import Explanation, Span, Verdict
 from kgcrawl.mentions.model import Mention
 from kgcrawl.server import explain_worker
+from kgcrawl.server.following import FollowedCrawl
 from kgcrawl.server.reading import Highlight, Reading, read, runs_of, split_markdown
-from kgcrawl.server.rendering import Screen, not_found, number_in, render, screen_for
+from kgcrawl.server.rendering import Screen, not_found, number_in, render, screen_for, screen_of
 from kgcrawl.server.service import service_of
 from kgcrawl.store import history, listing, pages
 from kgcrawl.store.listing import UrlFate
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import Page
 
+_REFERRERS_SHOWN = 5
 # A word's highlight, by its least share of the strongest word's strength.
 _STYLES = (("strong", 0.5), ("medium", 0.2), ("faint", 0.0))
 
@@ -42,27 +42,36 @@ class Stored:
 
 async def page(request: Request) -> Response:
     crawl = service_of(request).crawl
+    is_judging = service_of(request).marker.is_judging  # asked first, so that a view that says no has the outcome
     stored = await asyncio.to_thread(_stored, request)
     explanation, problem = None, ""
     try:
-        explanation = await crawl.ask_explainer(
-            explain_worker.explain, stored.fate.url, stored.url_id, stored.last_visit
-        )
+        explanation = await _explained(crawl, stored, _REFERRERS_SHOWN)
     except KgcrawlError as error:
         problem = str(error)
-    return await asyncio.to_thread(_rendered, request, stored, explanation, problem)
+    return await asyncio.to_thread(_rendered, request, stored, explanation, problem, is_judging)
+
+
+async def referrers(request: Request) -> Response:
+    crawl, stored = service_of(request).crawl, await asyncio.to_thread(_stored, request)
+    explanation = await _explained(crawl, stored, most_referrers=None)
+    found = screen_of(explanation.referrers, request) if explanation else None
+    return render(request, "referrers.html", crawl.catalog, 200 if found else 202, url=stored.fate.url, found=found)
 
 
 def find_url_id(folder: Path, typed: str) -> int | None:
-    """The id of the crawl's URL for an address as a user types it. Without a scheme, both are tried."""
+    """The id of the crawl's URL for an address as a user types it."""
     try:
-        url = parse_seed(typed).url
-    except KgcrawlError:
+        with Record(folder) as record:
+            (url,) = find_urls(record, [typed])
+    except SettingsError:  # it is no address
         return None
-    rest = url.partition("://")[2]
-    spellings = [url] if "://" in typed else [url, f"http://{rest}", f"https://{rest}"]
-    with Record(folder) as record:
-        return listing.url_id_with_any_key(record, set(map(url_key, spellings)))
+    return url.id if url else None
+
+
+async def _explained(crawl: FollowedCrawl, stored: Stored, most_referrers: int | None) -> Explanation | None:
+    url = stored.fate.url
+    return await crawl.ask_explainer(explain_worker.explain, url, stored.url_id, stored.last_visit, most_referrers)
 
 
 def _stored(request: Request) -> Stored:
@@ -85,10 +94,12 @@ def _stored(request: Request) -> Stored:
         return Stored(fate, url_id, last_visit, page, text, markdown, tuple(pages.mentions_of(record, page.id)))
 
 
-def _rendered(request: Request, stored: Stored, explanation: Explanation | None, problem: str) -> Response:
+def _rendered(
+    request: Request, stored: Stored, explanation: Explanation | None, problem: str, is_judging: bool
+) -> Response:
     verdict = explanation.verdict if explanation else None
     styles = _styles(verdict) if verdict else {}
-    part, reading = _reading(request, stored, list(_highlights(stored.text, styles)))
+    part, reading = _reading(request, stored, _highlights(verdict.spans if verdict else (), styles))
     title = stored.page.title if stored.page else ""
     return render(
         request,
@@ -98,10 +109,13 @@ def _rendered(request: Request, stored: Stored, explanation: Explanation | None,
         fate=stored.fate,
         page=stored.page,
         was_requested=stored.last_visit > 0,
-        title=runs_of(title, _highlights(title, styles)),
+        title=runs_of(title, _highlights(verdict.title_spans if verdict else (), styles)),
         explanation=explanation,
         verdict=verdict,
         problem=problem,
+        is_judging=is_judging,
+        marking_problem=service_of(request).marker.problem,
+        never_kept=pages.NEVER_KEPT,
         styles=styles,
         part=part,
         pieces=reading.pieces,
@@ -118,8 +132,8 @@ def _styles(verdict: Verdict) -> dict[str, str]:
     }
 
 
-def _highlights(text: str, styles: dict[str, str]) -> Iterator[Highlight]:
-    return (Highlight(start, end, styles[term]) for term, start, end in occurrences(text, styles))
+def _highlights(spans: Iterable[Span], styles: dict[str, str]) -> list[Highlight]:
+    return [Highlight(start, end, styles[term]) for term, start, end in spans]
 
 
 def _reading(request: Request, stored: Stored, highlights: list[Highlight]) -> tuple[Screen, Reading]:

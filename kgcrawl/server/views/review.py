@@ -1,0 +1,54 @@
+"""The review screen, and the marks that it and any page's view send."""
+
+import asyncio
+
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from kgcrawl.errors import KgcrawlError
+from kgcrawl.server.limits import Refusal
+from kgcrawl.server.protocol import read_parameters
+from kgcrawl.server.rendering import address, number_in, render, screen_of
+from kgcrawl.server.service import service_of
+
+_MOST_SKIPPED = 200
+_MARKS_ON_A_SCREEN = 10
+_VERDICTS = {"relevant": True, "irrelevant": False, "clear": None}
+
+
+async def review(request: Request) -> Response:
+    service = service_of(request)
+    skipped = set(map(number_in, request.query_params.get("skip", "").split("-")[:_MOST_SKIPPED]))
+    questions, problem = None, ""
+    try:
+        questions = await service.marker.questions(skipped - {None})
+    except KgcrawlError as error:
+        problem = str(error)
+    catalog, is_judging = service.crawl.catalog, service.marker.is_judging
+    return await asyncio.to_thread(
+        render,
+        request,
+        "review.html",
+        catalog,
+        202 if questions is None and not problem else 200,
+        questions=questions,
+        problem=problem,
+        is_judging=is_judging,
+        marking_problem=service.marker.problem,
+        effect=service.marker.effect(catalog),
+        marked=screen_of(list(service.marker.marks()), request, _MARKS_ON_A_SCREEN),
+    )
+
+
+async def mark(request: Request) -> Response:
+    service = service_of(request)
+    form = {name: values[-1] for name, values in (await read_parameters(request)).items()}
+    service.permit.check(request.headers, form.get("token", ""))
+    if form.get("verdict") not in _VERDICTS:
+        raise Refusal(f"a mark's verdict is one of {', '.join(_VERDICTS)}")
+    url = form.get("url", "")
+    if url not in service.crawl.catalog.by_url:
+        raise Refusal(f"the crawl has no page to mark at {url}")
+    await service.marker.mark(url, _VERDICTS[form["verdict"]])
+    is_review = form.get("view") == "review"
+    return RedirectResponse(address("/review", skip=form.get("skip")) if is_review else address("/page", url=url), 303)

@@ -58,6 +58,10 @@ class Catalog:
     def scoring(self) -> int:
         return self.revision.scoring if self.revision else 0
 
+    @property
+    def last_mark(self) -> int:
+        return self.revision.mark if self.revision else 0
+
     @cached_property
     def kept(self) -> list[Entry]:
         return [entry for entry in self.ranked if entry.kept]

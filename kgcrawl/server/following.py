@@ -80,7 +80,7 @@ class FollowedCrawl:
 
     async def ask_explainer(self, function: Callable[..., Answer], *arguments: Hashable) -> Answer | None:
         """Call a function of `explain_worker`. None if it is slow: the work goes on, and asking again collects it."""
-        key = (function, arguments, self.catalog.scoring)
+        key = (function, arguments, self.catalog.scoring, self.catalog.last_mark)
         answer: asyncio.Future[Answer] | None = self._uncollected.get(key)
         if answer is None or answer.cancelled():
             answer = asyncio.wrap_future(self._explainer.submit(function, self.folder, self.hownet, *arguments))

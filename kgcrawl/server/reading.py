@@ -68,8 +68,10 @@ def split_markdown(markdown: str) -> list[str]:
         if size > 2 * PART_SIZE or (size > PART_SIZE and not fence and line.isspace()):
             parts.append("".join(lines))
             lines, size = [f"{fence}\n"] if fence else [], 0
-        if marks := _FENCE.match(line):
-            fence = marks[0] if not fence else "" if marks[0].startswith(fence) else fence
+        if not fence and (opening := _FENCE.match(line)):
+            fence = opening[0]
+        elif fence and line.startswith(fence):
+            fence = ""
         lines.append(line)
         size += len(line)
     return [*parts, "".join(lines)]

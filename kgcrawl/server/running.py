@@ -21,6 +21,7 @@ from kgcrawl.server.query_pool import QueryPool
 from kgcrawl.server.service import Service
 
 _CLOSING_SECONDS = 2
+_CHECK_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,9 @@ class _Server(uvicorn.Server):
         self._ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Queries are stopped first, so that their clients get an answer and nothing is waited for."""
+        """Queries are stopped first, so that their clients get an answer. Only marks are waited for."""
         self._service.pool.close()
+        while self._service.marker.is_judging and not self.force_exit:  # which a second Ctrl-C sets
+            await asyncio.sleep(_CHECK_SECONDS)
         self._service.crawl.stop()
         await super().shutdown(sockets)

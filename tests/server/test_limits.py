@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import socket
+import subprocess
 import sys
 from contextlib import contextmanager
 from functools import partial
@@ -10,10 +11,12 @@ from urllib.parse import quote
 
 import pytest
 
+from kgcrawl.api import Crawl
 from kgcrawl.rdf.parts import ALL
 from kgcrawl.server.graph_worker import Query, answer_as_table, update_and_pin
 from kgcrawl.server.limits import Busy, QueryLimits
 from kgcrawl.server.query_pool import QueryPool
+from kgcrawl.store.record import sole_writer
 from tests.parse.processes import eventually, has_ended
 from tests.server.serving import COUNT_PAGES, RUNAWAY, serving
 
@@ -118,3 +121,22 @@ def test_no_process_outlives_the_server(example_crawl, ending):
         if ending == "SIGINT":
             assert code == 0
             assert runaway.read().startswith("HTTP/1.1 503")
+
+
+def test_a_mark_that_is_still_being_saved_outlasts_ctrl_c(cellar, tmp_path):
+    folder, url = cellar.copy(tmp_path), cellar.url("/guide")
+    with serving(folder) as server:
+        form = {"token": server.html("/review").css_first("[name=token]").attrs["value"], "url": url}
+        with sole_writer(folder):
+            answer = server.session.post(
+                server.origin + "/mark",
+                form | {"verdict": "irrelevant"},
+                headers={"Origin": server.origin},
+                allow_redirects=False,
+            )
+            assert answer.status_code == 303 and server.texts("/review", "#marks .marked") == ["marked not relevant"]
+            server.process.send_signal(signal.SIGINT)
+            with pytest.raises(subprocess.TimeoutExpired):
+                server.process.wait(0.5)
+        assert server.process.wait(60) == 0
+    assert [page.url for page in Crawl(folder).pages() if page.mark is False] == [url]

@@ -5,12 +5,12 @@ from pathlib import Path
 from string import Formatter
 
 import pytest
-from kgcrawl.relevance.wording import MARKED_RELEVANT, TEMPLATES
 
 import kgcrawl.server
 from kgcrawl.crawl.outcome import Outcome
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.rdf.named import named_queries
+from kgcrawl.relevance.wording import MARKED_RELEVANT, TEMPLATES
 from kgcrawl.server.wording import Wording, chinese
 from kgcrawl.text.words import chinese_share
 

@@ -82,11 +82,8 @@ def _stored(request: Request) -> Stored:
             request, "The crawl never saw {url}. It is no seed, and no fetched page links to it.", url=typed
         )
     with Record(folder) as record, record.transaction():
-        fate, visit, page = (
-            listing.fate_of(record, url_id),
-            history.last_visit(record, url_id),
-            pages.page_at(record, url_id),
-        )
+        fate, page = listing.fate_of(record, url_id), pages.page_at(record, url_id)
+        visit = history.last_visit(record, url_id)
         last_visit = visit.id if visit else 0
         if page is None:
             return Stored(fate, url_id, last_visit)
@@ -126,10 +123,11 @@ def _rendered(
 def _styles(verdict: Verdict) -> dict[str, str]:
     """The class of each word's highlight."""
     strongest = max((found.strength for found in verdict.evidence), default=0)
-    return {
-        found.term: next((style for style, share in _STYLES if found.strength >= share * strongest >= 0), "against")
-        for found in verdict.evidence
-    }
+
+    def style(strength: float) -> str:
+        return "against" if strength < 0 else next(name for name, share in _STYLES if strength >= share * strongest)
+
+    return {found.term: style(found.strength) for found in verdict.evidence}
 
 
 def _highlights(spans: Iterable[Span], styles: dict[str, str]) -> list[Highlight]:

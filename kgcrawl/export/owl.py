@@ -9,7 +9,7 @@ from typing import IO
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse, serialize
 
 from kgcrawl.export.catalog import write_catalog
-from kgcrawl.ontology.model import Ontology
+from kgcrawl.ontology.model import SUGGESTIONS, Ontology
 from kgcrawl.paths import replacing
 from kgcrawl.rdf.crawl_triples import url_node
 from kgcrawl.rdf.terms import Properties, iri, kg, number, owl, rdf, rdfs, statements, text
@@ -27,7 +27,9 @@ def write_owl(record: Record, ontology: Ontology, pages: Iterable[Page], stream:
 
     def quads() -> Iterator[Quad]:
         label = text(f"Pages found for {Path(ontology.source).name}", "en")
-        header = ((rdf.type, owl.Ontology), (owl.imports, iri(ontology.iri)), (rdfs.label, label))
+        accepted_terms = [document for document in ontology.documents if document.startswith(SUGGESTIONS)]
+        imports = [(owl.imports, iri(imported)) for imported in dict.fromkeys([ontology.iri, *accepted_terms])]
+        header: Properties = ((rdf.type, owl.Ontology), *imports, (rdfs.label, label))
         yield from statements(NamedNode(f"{crawl_iri(record.crawl_id)}:pages"), header)
         yield from sorted(parse(declarations(_TERMS).serialize(format="nt"), RdfFormat.N_TRIPLES), key=str)
         yield Quad(kg.RelevantPage, rdfs.subClassOf, kg.Page)

@@ -61,6 +61,7 @@ class CrawlTriples:
             parts.RUNS: self._runs,
             parts.PAGES: self._pages,
             parts.VERDICTS: self._verdicts,
+            parts.SENSES: self._senses,
             parts.PAGERANKS: self._pageranks,
             parts.REASONS: self._reasons,
             parts.ATTEMPTS: self._attempts,
@@ -129,6 +130,11 @@ class CrawlTriples:
                 *((kg.about, iri(concept)) for concept in verdict.about),
             )
             yield from statements(url_node(verdict.url), properties)
+
+    def _senses(self) -> Iterator[Quad]:
+        from kgcrawl.rdf.topic_triples import sense_triples
+
+        return sense_triples(self._selection.record)
 
     def _pageranks(self) -> Iterator[Quad]:
         for url, pagerank in self._selection.pageranks():

@@ -15,7 +15,7 @@ from kgcrawl.store.changes import Revision, changed_urls
 from kgcrawl.store.record import Record
 from kgcrawl.store.selection import Selection
 
-_QUADS_AT_ONCE = 250_000  # each takes about 1 kB while it loads
+_QUADS_AT_ONCE = 200_000  # each takes about 1 kB while it loads
 _FEW_QUADS = 20_000  # loading in bulk writes a file for each index, which is not worth it for fewer
 _URLS_AT_ONCE = 2000
 _SMALL_STORE = 50_000_000  # bytes
@@ -47,11 +47,10 @@ def load(record: Record, path: Path, base: Path | None, wanted: Mapping[parts.Pa
         store.optimize()
 
 
-def _topic(record: Record) -> list[Quad]:
-    from kgcrawl.rdf.topic_triples import topic_triples
-    from kgcrawl.topic.model import Topic
+def _topic(record: Record) -> Iterator[Quad]:
+    from kgcrawl.rdf.topic_triples import topic_triples  # it loads networkx, which an update has no need of
 
-    return topic_triples(Topic.from_json(record.scoring().topic), record.crawl_id)
+    return topic_triples(record)
 
 
 def _add(store: Store, quads: Iterator[Quad]) -> None:

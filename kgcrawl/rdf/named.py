@@ -15,6 +15,7 @@ _LIMIT_FOR_SERVERS = re.compile(r"^ *LIMIT \d+ +# for servers.*\n", re.MULTILINE
 # What each reads besides the core. Working that out takes a third of a second; a test checks the answers.
 _PARTS = {
     "by-reason": (parts.REASONS,),
+    "by-sememe": (parts.SENSES,),
     "changes": (parts.REVISITS,),
     "coverage": (parts.NAMES,),
     "evidence": (parts.MENTIONS,),
@@ -25,6 +26,7 @@ _PARTS = {
     "passages": (parts.PASSAGES,),
     "reasons": (parts.REASONS,),
     "relations": (parts.PASSAGES,),
+    "senses": (parts.SENSES,),
     "together": (parts.PASSAGES,),
 }
 

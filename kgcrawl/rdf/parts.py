@@ -1,6 +1,7 @@
 """The parts of the graph. Each is made when a query first reads it, and is kept up to date on its own.
 
-No triple belongs to two parts. The topic belongs to none: it is always there, and a new topic makes a new graph.
+No triple belongs to two parts. The topic, less its senses, belongs to none: it is always there, and
+a new topic makes a new graph.
 """
 
 from typing import NamedTuple
@@ -47,6 +48,13 @@ VERDICTS = Part(
     (*_KEPT_OR_NOT, Change.SCORE, Change.MENTIONS, Change.MARKED),
     _terms("kg:RelevantPage kg:KeptPage kg:relevance kg:classifiedAs kg:probability kg:mark kg:about"),
 )
+# These are of concepts, not URLs, and change only with the topic.
+SENSES = Part(
+    "senses",
+    (),
+    _terms("kg:hasSense kg:sememe"),
+    _terms("kg:Sense rdfs:label kg:word skos:definition kg:confidence kg:pinned kg:sememe"),
+)
 PAGERANKS = Part("pageranks", (*_NEW_VERSION, Change.PAGERANK), _terms("kg:pageRank"))
 REASONS = Part("reasons", (*_NEW_VERSION, Change.FOUND, Change.URL), _terms("kg:reason"))
 ATTEMPTS = Part("attempts", REASONS.changes, _terms("kg:status kg:detail kg:triedAt kg:redirectsTo"))
@@ -81,4 +89,4 @@ PASSAGES = Part(
 )
 
 CORE = (RUNS, PAGES, VERDICTS)  # what nearly every query reads
-ALL = (*CORE, PAGERANKS, REASONS, ATTEMPTS, REVISITS, LINK_TARGETS, LINKS, NAMES, MENTIONS, PASSAGES)
+ALL = (*CORE, SENSES, PAGERANKS, REASONS, ATTEMPTS, REVISITS, LINK_TARGETS, LINKS, NAMES, MENTIONS, PASSAGES)

@@ -1,6 +1,9 @@
 """A crawl's topic as RDF: the nodes and edges of its concept graph, and how the ontology was read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import count, groupby
+from operator import attrgetter
 from pathlib import PurePath
 
 from pyoxigraph import Literal, NamedNode, Quad
@@ -23,6 +26,7 @@ from kgcrawl.rdf.terms import (
     statements,
     text,
 )
+from kgcrawl.store.record import Record
 from kgcrawl.topic.model import Topic
 from kgcrawl.vocabulary import crawl_iri, sememe_iri
 
@@ -40,22 +44,48 @@ _HIERARCHY = {
 }
 
 
-def topic_triples(topic: Topic, crawl_id: str) -> list[Quad]:
-    """Each triple once."""
-    crawl = NamedNode(crawl_iri(crawl_id))
+def topic_triples(record: Record) -> Iterator[Quad]:
+    """All but the senses, which are many and seldom read."""
+    topic, crawl = _stored_topic(record), NamedNode(crawl_iri(record.crawl_id))
     nodes = Namespace(crawl.value + "#")
-    groups = (
-        _crawl(topic, crawl, nodes),
-        _reasons(),
-        _concepts(topic),
-        _individuals(topic),
-        _properties(topic),
-        _hierarchy(topic),
-        _relations(topic, nodes),
-        _senses(topic, nodes),
-        _sememes(topic),
-    )
-    return list(dict.fromkeys(quad for group in groups for quad in group))
+    yield from _crawl(topic, crawl, nodes)
+    yield from _reasons()
+    for entities in (_concepts, _individuals, _properties, _sememes):
+        yield from _once_each(entities(topic))
+    yield from _once_each(_edges(topic))
+    yield from _relations(topic, nodes)
+
+
+def sense_triples(record: Record) -> Iterator[Quad]:
+    graph, nodes = _stored_topic(record).graph, Namespace(crawl_iri(record.crawl_id) + "#")
+    serials = count(1)
+    for concept in graph.nodes(concept_graph.CONCEPT):
+        quads = []
+        for _, definition, edge in graph.edges(concept_graph.SENSE, concept):
+            node, sense = nodes[f"sense-{next(serials)}"], edge["sense"]
+            sememes = [(kg.sememe, _sememe(end)) for _, end, _ in graph.edges(concept_graph.SEMEME, definition)]
+            properties: Properties = (
+                (rdf.type, kg.Sense),
+                (rdfs.label, text(sense.name, sense.language)),
+                (kg.word, text(sense.word, sense.language)),
+                (skos.definition, text(definition)),
+                (kg.confidence, number(sense.confidence)),
+                (kg.pinned, Literal(sense.pinned)),
+            )
+            quads += statements(iri(concept), ((kg.hasSense, node), *sememes))
+            quads += statements(node, (*properties, *sememes))
+        yield from dict.fromkeys(quads)
+
+
+def _stored_topic(record: Record) -> Topic:
+    """A copy, so that its concept graph is freed with it."""
+    return replace(Topic.from_json(record.scoring().topic))
+
+
+def _once_each(quads: Iterable[Quad]) -> Iterator[Quad]:
+    """Those of one subject must come together."""
+    for _, of_subject in groupby(quads, attrgetter("subject")):
+        yield from dict.fromkeys(of_subject)
 
 
 def _crawl(topic: Topic, crawl: NamedNode, nodes: Namespace) -> Iterator[Quad]:
@@ -123,43 +153,31 @@ def _description(entity: Concept | Individual | Property) -> Properties:
         yield _NAME_PROPERTIES.get(name.source, skos.hiddenLabel), text(name.text, name.language)
 
 
-def _hierarchy(topic: Topic) -> Iterator[Quad]:
-    for relation, (predicates, asserted, inferred) in _HIERARCHY.items():
-        for start, end, edge in topic.graph.edges(relation):
+def _edges(topic: Topic) -> Iterator[Quad]:
+    """The hierarchy, the types of individuals, and each relation as a plain edge for paths to follow."""
+    for start, end, edge in topic.graph.network.edges(data=True):
+        if edge["relation"] in _HIERARCHY:
+            predicates, asserted, inferred = _HIERARCHY[edge["relation"]]
             for predicate in (*predicates, inferred if edge["inferred"] else asserted):
                 yield Quad(iri(start), predicate, iri(end))
+        elif edge["relation"] == concept_graph.RELATED:
+            yield Quad(iri(start), iri(edge["property"]), iri(end))
+        elif edge["relation"] == concept_graph.HYPERNYM:
+            yield Quad(_sememe(start), skos.broader, _sememe(end))
 
 
 def _relations(topic: Topic, nodes: Namespace) -> Iterator[Quad]:
-    """An edge for paths to follow, and a node that says whether it is a restriction and who found it."""
+    """A node for each, which says whether it is a restriction and who found it."""
     for serial, (start, end, edge) in enumerate(topic.graph.edges(concept_graph.RELATED), 1):
-        subject, predicate, value = iri(start), iri(edge["property"]), iri(end)
         properties: Properties = (
             (rdf.type, kg.Relation),
-            (kg.subject, subject),
-            (kg.property, predicate),
-            (kg.object, value),
+            (kg.subject, iri(start)),
+            (kg.property, iri(edge["property"])),
+            (kg.object, iri(end)),
             (kg.existential, Literal(edge["existential"])),
             (kg.inferred, Literal(edge["inferred"])),
         )
-        yield Quad(subject, predicate, value)
         yield from statements(nodes[f"relation-{serial}"], properties)
-
-
-def _senses(topic: Topic, nodes: Namespace) -> Iterator[Quad]:
-    for serial, (concept, definition, edge) in enumerate(topic.graph.edges(concept_graph.SENSE), 1):
-        node, sense = nodes[f"sense-{serial}"], edge["sense"]
-        sememes = [(kg.sememe, _sememe(end)) for _, end, _ in topic.graph.edges(concept_graph.SEMEME, definition)]
-        properties: Properties = (
-            (rdf.type, kg.Sense),
-            (rdfs.label, text(sense.name, sense.language)),
-            (kg.word, text(sense.word, sense.language)),
-            (skos.definition, text(definition)),
-            (kg.confidence, number(sense.confidence)),
-            (kg.pinned, Literal(sense.pinned)),
-        )
-        yield from statements(iri(concept), ((kg.hasSense, node), *sememes))
-        yield from statements(node, (*properties, *sememes))
 
 
 def _sememes(topic: Topic) -> Iterator[Quad]:
@@ -172,8 +190,6 @@ def _sememes(topic: Topic) -> Iterator[Quad]:
             *((rdfs.label, text(name, language)) for name, language in names),
         )
         yield from statements(_sememe(sememe), properties)
-    for sememe, hypernym, _ in topic.graph.edges(concept_graph.HYPERNYM):
-        yield Quad(_sememe(sememe), skos.broader, _sememe(hypernym))
 
 
 def _sememe(name: str) -> NamedNode:

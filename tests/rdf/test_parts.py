@@ -12,7 +12,7 @@ from kgcrawl.crawl.marking import mark
 from kgcrawl.rdf import loading, parts
 from kgcrawl.rdf.crawl_triples import CrawlTriples
 from kgcrawl.rdf.loading import whole_graph
-from kgcrawl.rdf.named import named_queries, parts_of_named
+from kgcrawl.rdf.named import named_queries, parts_of_named, query_text
 from kgcrawl.rdf.query import graph_for, open_graph
 from kgcrawl.rdf.snapshots import Snapshots
 from kgcrawl.rdf.store import update_graph
@@ -47,9 +47,9 @@ def assert_agrees_with_its_record(folder):
     assert set(Store.read_only(str(update_graph(folder)))) ^ expected == set()
 
 
-def test_each_part_declares_every_term_that_it_uses(told_crawl, odd_crawl):
+def test_each_part_declares_every_term_that_it_uses(told_crawl, odd_crawl, example_crawl):
     seen = set()
-    for folder in (told_crawl[0], odd_crawl[0]):
+    for folder in (told_crawl[0], odd_crawl[0], example_crawl):
         with Record(folder) as record:
             triples = CrawlTriples(Selection(record))
             for part in parts.ALL:
@@ -70,6 +70,13 @@ def test_each_named_query_reads_no_part_but_those_said(told_crawl, tmp_path):
             in_part = graph_for(bare, named.text).query(named.text).rows()
             assert sorted(map(str, in_part)) == sorted(map(str, whole.query(named.text).rows())), named.name
         assert parts_made(bare) == set(said)
+
+
+@pytest.mark.parametrize("text", ["senses", "by-sememe", "SELECT * { ?x rdfs:label ?name }"])
+def test_the_senses_are_added_for_a_query_that_reads_them(example_crawl, tmp_path, text):
+    in_part = Crawl(bare := without_graph(example_crawl, tmp_path)).query(text)
+    assert parts_made(bare) == {"senses"}
+    assert sorted(map(str, in_part)) == sorted(map(str, open_graph(example_crawl).query(query_text(text)).rows()))
 
 
 def names_of_parts(named):

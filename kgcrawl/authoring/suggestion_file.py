@@ -1,6 +1,7 @@
 """Suggestions as OWL: all of them in a file to edit, or the accepted ones in a file that counts by itself."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -69,13 +70,10 @@ def accept(
     ontology: Ontology, accepted: Iterable[Suggestion], rejected: Iterable[Suggestion] = (), out: Path | None = None
 ) -> Accepted:
     """Add terms to the ontology's file of accepted terms, keeping all that the file has."""
-    path = out or _usual_place(ontology)
-    check_output(path)
+    path = place_for_accepted(ontology, out)
     own = _own_file(ontology)
     counts_by_itself = own is not None and path.resolve() == terms_path(own)
     earlier = _accepted_file(path)
-    if earlier is None and path.exists():
-        raise ExportError(f"{path} exists, and is no file of accepted terms; give --out another name")
     iri = earlier.iri if earlier else _ACCEPTED + quote(ontology.iri, safe="")
     triples = (
         list(earlier.graph) if earlier else header(iri, ontology.iri if counts_by_itself else _outermost(ontology))
@@ -90,6 +88,17 @@ def accept(
     # The source is as the user typed it, perhaps in another folder.
     source = Path(ontology.source) if _is_part_of(Path(ontology.source), ontology) else own
     return Accepted(path, len(new), source if source and (counts_by_itself or _is_part_of(path, ontology)) else path)
+
+
+def place_for_accepted(ontology: Ontology, out: Path | None) -> Path:
+    """The file that `accept` would write. It raises if that cannot be done, so ask before a long review."""
+    path = out or _usual_place(ontology)
+    check_output(path)
+    if path.exists() and _accepted_file(path) is None:
+        raise ExportError(f"{path} exists, and is no file of accepted terms; give --out another name")
+    if not os.access(path.parent, os.W_OK):
+        raise ExportError(f"{path.parent} cannot be written to; give --out a file in another folder")
+    return path
 
 
 def settled_terms(ontology: Ontology) -> set[str]:

@@ -51,6 +51,7 @@ def suggest(
     """
     from kgcrawl.api import Crawl
     from kgcrawl.authoring.suggest import MOST_SUGGESTIONS
+    from kgcrawl.authoring.suggestion_file import place_for_accepted
 
     if terms and not apply:
         raise SettingsError(f"to add {terms[0]!r} to the ontology, give --apply too")
@@ -59,6 +60,8 @@ def suggest(
     if top is None:
         top = MOST_SUGGESTIONS if terms else _TOP_APPLIED if apply else _TOP
     crawl = Crawl(folder)
+    if apply or review:
+        out = place_for_accepted(crawl.topic.ontology, out and out.expanduser())
     found = crawl.suggest(top, None if apply or review else out)
     if review:
         _accept(crawl, *_reviewed(found.suggestions, crawl.topic.ontology), out)

@@ -25,11 +25,16 @@ def load_ontology(source: str | Path, reason: bool = True, alignment: Path | Non
     """
     path = ontology_path(source)
     ontology = _load(path, str(source), _reasoning_seconds() if reason else 0.0, alignment)
-    here = Path(f"{path.stem}-alignment.owl")
-    if path.parent == bundled("ontologies") and not alignment and here.is_file():
-        note = f"This is the bundled ontology as it comes. To use your corrections, name {here} instead."
-        return replace(ontology, notes=(*ontology.notes, note))
-    return ontology
+    if path.parent != bundled("ontologies") or alignment:
+        return ontology
+    # Nothing can lie beside a bundled ontology, so `align` and `suggest` write into the current folder.
+    additions = {"corrections": Path(f"{path.stem}-alignment.owl"), "terms": Path(f"{path.stem}-terms.ttl")}
+    notes = [
+        f"This is the bundled ontology as it comes. To use your {what}, name {file} instead."
+        for what, file in additions.items()
+        if file.is_file()
+    ]
+    return replace(ontology, notes=(*ontology.notes, *notes)) if notes else ontology
 
 
 def _load(path: Path, source: str, seconds: float, alignment: Path | None) -> Ontology:

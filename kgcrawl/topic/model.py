@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import zstandard
 
+from kgcrawl.errors import RecordError
 from kgcrawl.ontology.model import Ontology, gc_paused
 
 if TYPE_CHECKING:
@@ -75,10 +76,13 @@ class Topic:
     @classmethod
     @lru_cache(maxsize=2)  # a run asks for the stored topic at several stages
     def from_json(cls, text: str) -> "Topic":
-        with gc_paused():
-            values = json.loads(text)
-            compiled = Compiled.from_text(values["compiled"]) if "compiled" in values else _from_rows(values)
-        return cls(Ontology.from_json(values["ontology"]), *compiled, values["hownet"], values["digest"])
+        try:
+            with gc_paused():
+                values = json.loads(text)
+                compiled = Compiled.from_text(values["compiled"]) if "compiled" in values else _from_rows(values)
+            return cls(Ontology.from_json(values["ontology"]), *compiled, values["hownet"], values["digest"])
+        except (ValueError, LookupError, TypeError, zstandard.ZstdError) as error:
+            raise RecordError("the crawl's stored topic is damaged; restore its folder from a copy") from error
 
 
 class Compiled(NamedTuple):

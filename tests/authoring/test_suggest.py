@@ -199,6 +199,17 @@ def test_terms_follow_an_ontology_without_an_iri_to_another_folder(manual, tmp_p
     assert (moved.concepts[NS + "Crayon"].parents, moved.missing_imports) == ((NS + "Pen",), ())
 
 
+def test_terms_for_a_bundled_ontology_go_into_the_current_folder(manual, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    crayon = replace(manual.suggest(1).suggestions[0], parent="urn:kgcrawl:software#Software")
+    added = accept(load_ontology("software", reason=False), [crayon])
+    assert (
+        str(added.ontology) == "software-terms.ttl"
+        and "software-terms.ttl" in load_ontology("software", False).notes[0]
+    )
+    assert load_ontology(added.ontology, reason=False).label("urn:kgcrawl:software#Crayon") == "crayon"
+
+
 def test_a_strangers_file_is_neither_replaced_nor_read(copy):
     done, ontology = copy
     ontology.with_name("office-terms.ttl").write_text("mine")

@@ -76,8 +76,11 @@ def query_text(source: str | Path) -> str:
 
 
 def _read(path: Path) -> str:
+    from w3lib.encoding import read_bom
+
     try:
-        return path.read_text("utf-8-sig")
+        data = path.read_bytes()
+        return data.decode(read_bom(data)[0] or "utf-8").removeprefix("\ufeff").replace("\r\n", "\n")
     except UnicodeDecodeError:
         raise QueryError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except OSError as error:

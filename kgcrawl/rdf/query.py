@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
     from kgcrawl.rdf.search import SearchFunctions
 
-SEARCH_FUNCTIONS = frozenset(term.value for term in (kg.search, kg.searchScore, kg.snippet))
+_SEARCH_FUNCTIONS = frozenset(term.value for term in (kg.search, kg.searchScore, kg.snippet))
 _OWN_PREFIXES = f"SELECT ?prefix ?namespace {{ ?declaration {kg.prefix} ?prefix ; {kg.namespace} ?namespace }}"
 _IRIS_AT_ONCE = 500
 _MOST_WARNINGS = 3
@@ -51,7 +51,7 @@ class Queryable(ABC):
             checks.check_syntax(text, prefixes)  # while it is as the user wrote it
             checks.check(text := sparql.with_values(text, bound), prefixes)
         warnings = (*reader.warnings, *self._unknown_names(named))
-        result = self._answer(text, prefixes, searches=not SEARCH_FUNCTIONS.isdisjoint(named))
+        result = self._answer(text, prefixes, searches=not _SEARCH_FUNCTIONS.isdisjoint(named))
         return replace(result, warnings=(*warnings, *result.warnings), labels=self.labels)
 
     def check(self, text: str) -> dict[str, sparql.Token]:
@@ -143,6 +143,16 @@ class Graph(Queryable):
         if functions and functions.error:
             raise functions.error
 
+    def parts_read_by(self, text: str) -> frozenset[Part]:
+        """The parts that a snapshot must have to answer this query. It refuses one that is faulty."""
+        if (parts := parts_of_named(text)) is not None:
+            return frozenset(parts)
+        from kgcrawl.rdf.query_parts import parts_read_by
+
+        self.check(text := sparql.with_plain_spaces(text))
+        checks.check_syntax(text, self.prefixes)  # or a slip would have every part made
+        return frozenset(parts_read_by(text, self.prefixes))
+
     def as_rdflib(self) -> "rdflib.Graph":
         """A read-only rdflib view, whose `query` refuses what ours does."""
         from kgcrawl.rdf.rdflib_view import rdflib_view
@@ -160,17 +170,9 @@ def open_graph(folder: Path | str, parts: Collection[Part] = ALL) -> Graph:
 
 def graph_for(folder: Path | str, text: str) -> Graph:
     """The crawl as it is now, as far as this query can tell. No part of the graph is made that it does not read."""
-    if (parts := parts_of_named(text)) is not None:
-        return open_graph(folder, parts)
-    core, text = open_graph(folder, CORE), sparql.with_plain_spaces(text)
-    if not SEARCH_FUNCTIONS.isdisjoint(core.check(text)):
-        from kgcrawl.store.search import update_index
-
-        update_index(Path(folder))
-    checks.check_syntax(text, core.prefixes)  # or a slip would have every part made
-    from kgcrawl.rdf.query_parts import parts_read_by
-
-    return open_graph(folder, parts_read_by(text, core.prefixes))
+    if (parts := parts_of_named(text)) is None:
+        parts = tuple(open_graph(folder, CORE).parts_read_by(text))
+    return open_graph(folder, parts)
 
 
 def query(folder: Path | str, source: str | Path, values: Mapping[str, Value] | None = None) -> Result:

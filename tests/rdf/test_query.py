@@ -271,6 +271,8 @@ def test_a_file_may_have_a_bom_and_crlf(example_crawl, tmp_path):
     path = tmp_path / "我的 query.rq"
     path.write_bytes("\ufeff# 注释\r\nSELECT ?label\r\n{ :Database rdfs:label ?label }\r\n".encode())
     assert "数据库" in kgcrawl("query", example_crawl, path).stdout
+    path.write_text("ASK { :Database rdfs:label '数据库'@zh }", "utf-16")
+    assert column(example_crawl, path) == [True]
     path.write_bytes(b"\xef\xbb\xbfASK\r\n{\r\n  ?s ?p ?o ?g }\r\n")
     assert "line 3, column 12" in refusal("query", example_crawl, path)
 

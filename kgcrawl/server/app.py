@@ -10,7 +10,7 @@ from starlette.staticfiles import StaticFiles
 
 from kgcrawl.errors import KgcrawlError
 from kgcrawl.server import protocol
-from kgcrawl.server.limits import Busy, status_of
+from kgcrawl.server.limits import Busy, NotFound, status_of
 from kgcrawl.server.rendering import not_found, render
 from kgcrawl.server.service import Service, service_of
 from kgcrawl.server.views import concepts, editor, overview, page, review, search
@@ -43,7 +43,8 @@ async def _refuse(request: Request, error: Exception) -> Response:
         return PlainTextResponse(
             f"{error}\n", status_of(error), {"Retry-After": "5"} if isinstance(error, Busy) else {}
         )
-    return render(request, "error.html", service_of(request).crawl.catalog, status_of(error), problem=str(error))
+    catalog, is_missing = service_of(request).crawl.catalog, isinstance(error, NotFound)
+    return render(request, "error.html", catalog, status_of(error), problem=str(error), is_missing=is_missing)
 
 
 async def _missing(request: Request, error: Exception) -> Response:

@@ -1,18 +1,23 @@
 """The review screen, and the marks that it and any page's view send."""
 
 import asyncio
+from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from kgcrawl.errors import KgcrawlError
+from kgcrawl.server.catalog import Entry
 from kgcrawl.server.limits import Refusal
 from kgcrawl.server.protocol import read_parameters
 from kgcrawl.server.rendering import address, number_in, render, screen_of
 from kgcrawl.server.service import service_of
+from kgcrawl.store.pages import text_of
+from kgcrawl.store.record import Record
 
 _MOST_SKIPPED = 200
 _MARKS_ON_A_SCREEN = 10
+_OPENING_SIZE = 600  # characters
 _VERDICTS = {"relevant": True, "irrelevant": False, "clear": None}
 
 
@@ -25,6 +30,9 @@ async def review(request: Request) -> Response:
     except KgcrawlError as error:
         problem = str(error)
     catalog, is_judging = service.crawl.catalog, service.marker.is_judging
+    opening = (
+        await asyncio.to_thread(_opening, service.crawl.folder, catalog.by_url[questions[0].url]) if questions else ""
+    )
     return await asyncio.to_thread(
         render,
         request,
@@ -32,6 +40,7 @@ async def review(request: Request) -> Response:
         catalog,
         202 if questions is None and not problem else 200,
         questions=questions,
+        opening=opening,
         problem=problem,
         is_judging=is_judging,
         marking_problem=service.marker.problem,
@@ -52,3 +61,9 @@ async def mark(request: Request) -> Response:
     await service.marker.mark(url, _VERDICTS[form["verdict"]])
     is_review = form.get("view") == "review"
     return RedirectResponse(address("/review", skip=form.get("skip")) if is_review else address("/page", url=url), 303)
+
+
+def _opening(folder: Path, entry: Entry) -> str:
+    with Record(folder) as record:
+        text = text_of(record, entry.id).removeprefix(f"{entry.title}\n")
+    return text if len(text) <= _OPENING_SIZE else text[:_OPENING_SIZE] + "…"

@@ -154,6 +154,8 @@ def test_chinese_has_the_same_facts(tab, cellar_server, cellar):
     ]
     tab.follow("概览")
     assert "目前无法爬取的网站" in tab.texts("#state p")[0]
+    tab.follow("概念", ".top")
+    assert tab.box("#name")["width"] > 150
 
 
 def test_the_tree_marks_what_is_inferred_and_the_trail_follows_it(tab, server):

@@ -138,7 +138,7 @@ def measure(folder: Path, with_queries: bool) -> tuple[dict[str, float], list[Ti
         timings = [timed(name, partial(get, path)) for name, path in views.items()]
         if with_queries:
             for name, named in queries.items():
-                wait_for(address("/sparql", query=named.text))  # for the parts of the graph that it reads
+                query(named.text)()  # the first time, it waits for the parts of the graph that it reads
                 timings.append(timed(f"query {name}", query(named.text)))
             for count in RUNAWAYS:
                 timings += with_runaways(count, query(RUNAWAY), query(queries["pages"].text))

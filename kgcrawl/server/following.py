@@ -13,7 +13,7 @@ from kgcrawl.processes.pool import WorkerDied, WorkerPool, WorkersUnavailable
 from kgcrawl.rdf.parts import ALL, CORE, Part
 from kgcrawl.server import explain_worker
 from kgcrawl.server.catalog import read_catalog
-from kgcrawl.server.graph_worker import PartsMissing, Source, update_and_pin
+from kgcrawl.server.graph_worker import Source, update_and_pin
 from kgcrawl.server.limits import Busy, Failed
 from kgcrawl.store.search import update_index
 
@@ -57,20 +57,19 @@ class FollowedCrawl:
         self._graph_problem = "the server is stopping"
         self._graph_tried.set()
 
-    async def graph(self, parts: frozenset[Part], seconds: float) -> Source:
-        """The newest snapshot with these parts. It waits only for those that have never been made."""
+    async def graph(self, parts: frozenset[Part]) -> Source | None:
+        """The newest snapshot with these parts. None while one that has never been made is still being built."""
         if not parts <= self._wanted_parts:
             self._wanted_parts |= parts
             self._parts_wanted.set()
-        try:
-            async with asyncio.timeout(seconds):
+        with suppress(TimeoutError):
+            async with asyncio.timeout(PATIENCE_SECONDS):
                 while self._source is None or not parts <= self._source.parts:
                     await self._graph_tried.wait()
                     if self._graph_problem:
                         raise Busy(self._graph_problem)
-        except TimeoutError:
-            raise PartsMissing(parts) from None
-        return self._source
+                return self._source
+        return None
 
     async def is_searchable(self) -> bool:
         """False while the search index is first brought up to date."""

@@ -13,8 +13,6 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import Literal, NamedNode
 
-from kgcrawl.rdf import checks, sparql
-from kgcrawl.rdf.named import parts_of_named
 from kgcrawl.rdf.parts import ALL, Part
 from kgcrawl.rdf.query import DamagedGraphError, Graph
 from kgcrawl.rdf.results import GRAPH_FORMATS, SOLUTION_FORMATS, Result, plain_value
@@ -135,23 +133,13 @@ def answer_as_table(source: Source, query: Query, screen: int, limits: QueryLimi
 def _result(source: Source, query: Query, limits: QueryLimits) -> Iterator[Result]:
     try:
         graph = _open_graph(source.snapshot, source.folder)
-        if not source.parts.issuperset(ALL) and (missing := _parts_read_by(query.text, graph) - source.parts):
+        if not source.parts.issuperset(ALL) and (missing := graph.parts_read_by(query.text) - source.parts):
             raise PartsMissing(missing)
         yield graph.query(query.text, query.values)
     except DamagedGraphError as error:
         raise Busy(str(error)) from None
     except MemoryError:
         raise limits.out_of_memory() from None
-
-
-def _parts_read_by(text: str, graph: Graph) -> frozenset[Part]:
-    if (parts := parts_of_named(text)) is not None:
-        return frozenset(parts)
-    from kgcrawl.rdf.query_parts import parts_read_by
-
-    graph.check(text := sparql.with_plain_spaces(text))
-    checks.check_syntax(text, graph.prefixes)
-    return frozenset(parts_read_by(text, graph.prefixes))
 
 
 class _BoundedBuffer(BytesIO):

@@ -8,6 +8,7 @@ from tests.support.site import Site
 @pytest.fixture(scope="package")
 def server(example_crawl):
     with serving(example_crawl) as running:
+        assert running.ask("ASK {}").ok  # the graph is built, so the editor need not wait for it
         yield running
 
 
@@ -26,4 +27,5 @@ def cellar(tmp_path_factory, own_home, bait):
 @pytest.fixture(scope="package")
 def cellar_server(cellar):
     with serving(cellar.folder) as running:
+        assert running.ask("ASK {}").ok  # the graph is built, so the editor need not wait for it
         yield running

@@ -305,7 +305,7 @@ def test_a_page_of_another_site_runs_no_query(desktop, server):
     with Site({"/": html}) as site:
         desktop.open(site)
         desktop.follow("Look")
-        assert "has not been run" in desktop.find("#editor ~ .notice").text
+        assert "has not been run" in desktop.find("#outcome .notice").text
     desktop.click("#editor button")
     assert desktop.texts("#result td") == ["true"]
 

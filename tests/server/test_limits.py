@@ -7,15 +7,21 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from functools import partial
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
+from starlette.datastructures import Headers
 
 from kgcrawl.api import Crawl
-from kgcrawl.rdf.parts import ALL
-from kgcrawl.server.graph_worker import Query, answer_as_table, update_and_pin
+from kgcrawl.rdf.parts import ALL, CORE, REASONS
+from kgcrawl.server import following
+from kgcrawl.server.graph_worker import Formats, PartsMissing, Query, answer_as_table, update_and_pin
+from kgcrawl.server.guard import MarkPermit
 from kgcrawl.server.limits import Busy, QueryLimits
+from kgcrawl.server.marking import Marker
 from kgcrawl.server.query_pool import QueryPool
+from kgcrawl.server.service import Service
 from kgcrawl.store.record import sole_writer
 from tests.parse.processes import eventually, has_ended
 from tests.server.serving import COUNT_PAGES, RUNAWAY, serving
@@ -29,6 +35,10 @@ def strict(example_crawl):
     with serving(example_crawl, "--timeout", 2, "--max-result", 1, "--allow-host", "Crawls.example") as running:
         eventually(lambda: running.ask("ASK {}").ok)
         yield running
+
+
+async def stays():
+    return False
 
 
 @contextmanager
@@ -79,9 +89,6 @@ def test_a_query_ends_when_its_client_hangs_up(server):
 def test_the_oldest_runaway_makes_room_and_the_queue_is_bounded(example_crawl):
     source = update_and_pin(example_crawl, frozenset(ALL))
 
-    async def stays():
-        return False
-
     async def crowd():
         limits = QueryLimits(seconds=600, running=2, waiting=1, seconds_in_a_crowd=0.2)
         pool = QueryPool(limits)
@@ -99,6 +106,29 @@ def test_the_oldest_runaway_makes_room_and_the_queue_is_bounded(example_crawl):
     assert waiting.rows[0][0].text == "true"
     assert isinstance(surplus, Busy)
     assert "waiting already" in str(surplus)
+
+
+def test_a_large_crawls_graph_is_made_as_queries_read_it(cellar, tmp_path, monkeypatch):
+    monkeypatch.setattr(following, "_SMALL_CRAWL", 0)
+    monkeypatch.setattr(following, "PATIENCE_SECONDS", 0.01)
+    request = SimpleNamespace(headers=Headers({"host": "localhost"}), is_disconnected=stays)
+    refused = Query('SELECT ?url { ?url kg:reason "robots-disallowed" }')
+
+    async def ask():
+        crawl, limits = following.FollowedCrawl(cellar.copy(tmp_path), None, print), QueryLimits()
+        service = Service(crawl, QueryPool(limits), limits, MarkPermit(public=False), Marker(crawl))
+        crawl.start()
+        try:
+            with pytest.raises(PartsMissing):
+                await service.table(request, refused, 1)
+            return await service.document(request, refused, Formats("csv", None)), await crawl.graph(frozenset())
+        finally:
+            service.pool.close()
+            crawl.stop()
+
+    answer, source = asyncio.run(ask())
+    assert answer.body.decode().split() == ["url", cellar.url("/private")]
+    assert source.parts == {*CORE, REASONS}
 
 
 def test_killed_workers_are_replaced(server):

@@ -41,5 +41,5 @@ const problem = document.getElementById("problem");
 if (problem && editor.value === plain.defaultValue) showFault(problem.dataset);
 // After Run, the outcome may be below the screen. The address has the text only then.
 if (new URLSearchParams(location.search).has("query") && !location.hash) {
-  (problem ?? document.querySelector("#result .toolbar"))?.scrollIntoView({ block: "nearest" });
+  document.querySelector("#outcome > .notice, #result .toolbar")?.scrollIntoView({ block: "nearest" });
 }

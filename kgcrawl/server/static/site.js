@@ -4,9 +4,9 @@ const LIVE_MILLISECONDS = 2000;
 const PENDING_MILLISECONDS = 250;
 const TYPED = "kgcrawl-typed";
 
-export async function fetchDocument(address) {
+export async function fetchDocument(address, { orItsError = false } = {}) {
   const response = await fetch(address);
-  if (!response.ok) throw new Error(response.statusText);
+  if (!response.ok && !orItsError) throw new Error(response.statusText);
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
@@ -23,12 +23,13 @@ function morph(node, fresh) {
   node.append(...freshChildren.slice(children.length));
 }
 
-// Regions marked `data-live` follow the crawl, more often with `data-soon`. A view with `data-pending` waits for slow work.
+// Regions marked `data-live` follow the crawl, more often with `data-soon`. `data-pending` waits for slow work.
 async function update() {
   if (!document.hidden) {
-    const fresh = await fetchDocument(location.href).catch(() => null);
+    const waiting = document.querySelector("[data-pending]")?.closest("[data-region], main");
+    const fresh = await fetchDocument(location.href, { orItsError: Boolean(waiting) }).catch(() => null);
     document.getElementById("offline").hidden = fresh !== null;
-    const regions = document.querySelectorAll(document.querySelector("[data-pending]") ? "main" : "[data-live]");
+    const regions = waiting ? [waiting] : document.querySelectorAll("[data-live]");
     for (const region of fresh ? regions : []) morph(region, fresh.getElementById(region.id) ?? region);
   }
   scheduleUpdate();

@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from kgcrawl.errors import KgcrawlError
 from kgcrawl.rdf.named import NamedQuery, named_queries
-from kgcrawl.server.graph_worker import TABLE_ROWS, Formats, Query
+from kgcrawl.server.graph_worker import TABLE_ROWS, Formats, PartsMissing, Query
 from kgcrawl.server.guard import may_be_foreign
 from kgcrawl.server.limits import status_of
 from kgcrawl.server.rendering import Screen, not_found, render, screen_number
@@ -86,6 +86,8 @@ async def _outcome(request: Request, query: Query) -> dict[str, Any]:
     started = time.monotonic()
     try:
         table = await service_of(request).table(request, query, screen_number(request))
+    except PartsMissing:
+        return {"status": 202, "is_pending": True}
     except KgcrawlError as error:
         place = _PLACE.search(str(error))
         return {"status": status_of(error), "problem": str(error), "place": place.groups() if place else None}

@@ -27,7 +27,7 @@ from tests.rdf.crawls import copy_of
 from tests.support.command import kgcrawl, refusal
 from tests.support.site import Site
 from tests.support.virtuoso import PASSWORD as VIRTUOSO_PASSWORD
-from tests.support.virtuoso import USER, needs_virtuoso, virtuoso
+from tests.support.virtuoso import USER, limit_transactions, needs_virtuoso, virtuoso
 
 PASSWORD = "秘密 p@ss/word"
 BASIC = "Basic " + b64encode(f"ann:{PASSWORD}".encode()).decode()
@@ -175,6 +175,14 @@ def test_virtuoso_takes_a_graph_and_answers_every_named_query_as_here(told_crawl
         assert kgcrawl("query", f"{url}/sparql", "marks").stdout == kgcrawl("query", folder, "marks").stdout
         (warning,) = remote.query("SELECT ?a ?b { ?a ?p ?o . ?b a [] }").warnings
         assert "gives at most 10000 rows" in warning
+
+        # A graph of millions of triples is too large to move in one transaction. This makes ours so.
+        limit_transactions(tmp_path, 30_000)
+        sent, send = [], updates.update
+        updates.update = lambda text: sent.append(text) or send(text)
+        publish(folder, updates, "urn:g", batch_size=50)
+        assert sum("MOVE GRAPH" in text for text in sent) == 2
+        assert answers(remote, "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }") == [{"n": count}]
 
 
 def test_a_private_certificate_is_trusted_as_it_is_in_a_crawl(told_crawl, server, tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import time
+from configparser import ConfigParser
 from contextlib import contextmanager
 
 import pytest
@@ -53,6 +54,14 @@ def virtuoso(folder):
             yield url
         finally:
             server.kill()
+
+
+def limit_transactions(folder, most_bytes):
+    """Lower the running server's TransactionAfterImageLimit."""
+    settings = ConfigParser()
+    settings.read(folder / "virtuoso.ini")
+    command = f"exec=select __dbf_set('txn_after_image_limit', {most_bytes});"
+    subprocess.run(["isql-vt", settings["Parameters"]["ServerPort"], USER, PASSWORD, command], check=True)
 
 
 def _answers(url):

@@ -22,7 +22,7 @@ from kgcrawl.parse.main_text import main_lines
 from kgcrawl.parse.markdown import markdown_of
 from kgcrawl.parse.outline import HEADINGS, Line, Outline, read_outline
 from kgcrawl.parse.passages import Block, passages_of_blocks
-from kgcrawl.parse.strings import one_line, size_of
+from kgcrawl.parse.strings import composed, one_line, size_of
 from kgcrawl.parse.tables import join_rows
 
 _APP = "#root,#app,#__next,#__nuxt,#___gatsby,app-root,[ng-app],[ng-view]"
@@ -38,7 +38,7 @@ def read_html(response: Response, as_xml: bool = False) -> Extraction:
     dom = Dom(html_of_xhtml(source) if as_xml else source)
     head = read_head(dom)
     outline = join_rows(read_outline(dom.tree.body, with_noscript=not response.rendered))
-    title = one_line(head.title or head.first("og:title"))
+    title = one_line(composed(head.title or head.first("og:title")))
     main = shown = main_lines(outline, title, head.is_discussion)
     if head.structured_data and len(_prose(main)) < _TEASER_BYTES:
         main = max(main, _article_in_data(head), key=lambda lines: len(_prose(lines)))

@@ -4,13 +4,12 @@ Everything else reads this outline: the main text, the Markdown, the links and t
 """
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from kgcrawl.parse.strings import as_written, one_line, size_of
+from kgcrawl.parse.strings import as_written, composed, one_line, size_of
 
 # Marks that stand for inline markup in `Line.marked`. The page's own control characters were removed.
 LINK, LINK_END, CODE, CODE_END, STRONG, STRONG_END, EMPHASIS, EMPHASIS_END = "\x01\x02\x03\x04\x05\x06\x0e\x0f"
@@ -266,8 +265,7 @@ class _Walker:
 
     def _add_line(self, marked: str) -> None:
         is_code = self.code_box is not None
-        if not marked.isascii():
-            marked = unicodedata.normalize("NFC", marked)
+        marked = composed(marked)
         if is_code:
             text = as_written(MARKS.sub("", marked))
         else:

@@ -16,7 +16,7 @@ from kgcrawl.parse.extraction import Extraction, RawLink, Unreadable
 from kgcrawl.parse.markdown import markdown_of_text
 from kgcrawl.parse.passages import passages_of_text
 from kgcrawl.parse.plain_text import first_line, written_urls
-from kgcrawl.parse.strings import tidy_lines
+from kgcrawl.parse.strings import composed, tidy_lines
 
 MOST_PAGES = 1000
 _URL_BYTES = 8192
@@ -33,7 +33,7 @@ def read_pdf(response: Response) -> Extraction:
             title, subject, keywords, made, changed = (_meta(pdf, key) for key in _META_KEYS)
     except pypdfium2.PdfiumError as error:
         raise Unreadable(f"a broken or locked PDF: {error}") from None
-    text = tidy_lines("\n".join(text for text, _ in pages))
+    text = tidy_lines(composed("\n".join(text for text, _ in pages)))
     return Extraction(
         base=response.url,
         title=first_line(text) if _NO_TITLE.fullmatch(title[:300]) else title,

@@ -10,7 +10,7 @@ from kgcrawl.parse.extraction import Extraction, RawLink
 from kgcrawl.parse.links import context_of
 from kgcrawl.parse.markdown import markdown_of_text
 from kgcrawl.parse.passages import passages_of_markdown, passages_of_text
-from kgcrawl.parse.strings import as_written, tidy_lines
+from kgcrawl.parse.strings import as_written, composed, tidy_lines
 
 _URL = re.compile(r"https?://[!#-&(-;=?-\[\]_a-z~]+")
 _URL_LINES = re.compile(r"(?:https?://\S++\n?)++")
@@ -19,6 +19,7 @@ _URL_LINES = re.compile(r"(?:https?://\S++\n?)++")
 def read_text(response: Response) -> Extraction:
     """A file of nothing but URLs, one on each line, is a sitemap."""
     encoding, raw = html_to_unicode(response.header("content-type"), response.body, url=response.url)
+    raw = composed(raw)
     if _URL_LINES.fullmatch(lines := tidy_lines(raw)):
         return Extraction(response.url, links=map(RawLink, lines.split("\n")), lists_sources=True)
     text = as_written(raw)

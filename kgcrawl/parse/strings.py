@@ -1,6 +1,7 @@
 """Strings from a page, made fit for UTF-8, SQLite, XML and a terminal."""
 
 import re
+import unicodedata
 
 _UNFIT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]+")
 
@@ -24,6 +25,11 @@ def as_written(code: str) -> str:
     """Preformatted text with its indentation and blank lines, but none at its ends, and no control characters."""
     lines = _UNFIT.sub("", code.replace("\r\n", "\n").replace("\r", "\n")).split("\n")
     return "\n".join([line.rstrip() for line in lines]).strip("\n")
+
+
+def composed(text: str) -> str:
+    """With each accent joined to its letter (NFC), as a Mac does not always save them."""
+    return unicodedata.normalize("NFC", text)
 
 
 def size_of(text: str) -> int:

@@ -62,7 +62,8 @@ def test_a_sentence_full_of_links_is_no_menu(sentence):
 
 
 def test_accents_are_composed():
-    assert lines(f"<p>Un cafe\u0301</p>{ARTICLE}")[0] == "Un caf\u00e9"
+    for page in (read("<title>Un cafe\u0301</title><p>Un cafe\u0301"), read("Un cafe\u0301", "text/plain")):
+        assert page.title == page.text == "Un caf\u00e9"
 
 
 @pytest.mark.parametrize("tag", ["applet", "audio", "canvas", "object", "video"])

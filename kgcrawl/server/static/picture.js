@@ -121,12 +121,14 @@ frame.addEventListener("pointerdown", (event) => (pressed = event), true);
 // Within a longer view, the wheel alone still scrolls the page.
 frame.addEventListener("wheel", (event) => (isWhole || event.ctrlKey) && view.zoomWithWheel(event), { passive: false });
 frame.addEventListener("click", (event) => {
-  const wasDragged = event.detail && pressed && Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) > LONGEST_CLICK;
+  const wasDragged = pressed && Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) > LONGEST_CLICK;
+  pressed = null;
   const more = event.target.closest(".more");
   if (wasDragged || more) event.preventDefault();
   if (more && !wasDragged) openOutwards(more);
 });
 frame.addEventListener("keydown", (event) => {
+  pressed = null; // Enter clicks too, and is no drag
   const step = ARROW_KEYS[event.key];
   const action = actions[{ "+": "in", "=": "in", "-": "out" }[event.key]];
   if (event.ctrlKey || event.metaKey || event.altKey || !(step || action)) return;

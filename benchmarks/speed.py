@@ -17,7 +17,12 @@ from benchmarks.tables import print_table
 from kgcrawl import Crawl
 from tests.support.site import Site
 
-RACES = {"wiki": ("wiki-computing", 2000), "sina": ("sina-sports", 1000), "webkb": ("webkb-courses", 2000)}
+RACES = {
+    "sina": ("sina-sports", 1000),
+    "manuals": ("manuals-security", 1000),
+    "wiki": ("wiki-computing", 2000),
+    "webkb": ("webkb-courses", 2000),
+}
 LATENCY = 0.05
 IN_FLIGHT = 32
 WIDE_OPEN = ("--concurrency", IN_FLIGHT, "--per-host", IN_FLIGHT, "--link-threshold", 0)

@@ -38,9 +38,10 @@ _NEGATIVE = {"other parent mass", "neighbour misses", "near misses", "part of an
 _EITHER = {"start", "harvest", "youth", "listed", "anchor length", "wordless", "common words", "path depth"}
 _EITHER |= {"new host", "new place", "unknown folder"}
 _EITHER_FOR_LEADS = _EITHER | {"parent mass", "other parent mass", "anchor idf", "best word"}
-# On the recorded webs other features can stand in for these, which on many sites are all that there is.
+# The least sizes of some weights. On the recorded webs others can stand in for them; on many sites none can.
 _FLOORS = {
-    "relevant": {"mean parent": 0.5, "parent mass": 0.2, "anchor terms": 0.7, "directory lift": 0.3, "same host": 0.1},
+    "relevant": {"mean parent": 0.5, "parent mass": 0.2, "anchor terms": 0.7, "directory lift": 0.3, "same host": 0.1}
+    | {"neighbour misses": 0.1, "near misses": 0.2},
     "leads": {"shape leads": 1.5},
 }
 
@@ -113,7 +114,8 @@ def fit(crawls: list[Samples], target: str) -> Array:
 def _bounds(name: str, target: str) -> tuple[float, float]:
     if name in (_EITHER_FOR_LEADS if target == "leads" else _EITHER):
         return -np.inf, np.inf
-    return (-np.inf, 0) if name in _NEGATIVE else (_FLOORS[target].get(name, 0), np.inf)
+    floor = _FLOORS[target].get(name, 0)
+    return (-np.inf, -floor) if name in _NEGATIVE else (floor, np.inf)
 
 
 def adopt(crawls: list[Samples]) -> None:

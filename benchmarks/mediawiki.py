@@ -92,6 +92,7 @@ def install(folder: Path, urls: list[str]) -> None:
         settings.write(f"$wgServer = getenv('SERVER') ?: 'http://localhost';\n$wgCacheDirectory = '{folder}/cache';\n")
     (folder / "dump.xml").write_text(dump(urls), encoding="utf-8")
     maintain("importDump.php", folder / "dump.xml", MW_CONFIG_FILE=str(folder / "LocalSettings.php"))
+    (folder / "LocalSettings.php").touch()  # it expires the pages that were rendered before their targets existed
     (folder / "router.php").write_text(_ROUTER)
 
 
@@ -122,9 +123,11 @@ def _listens(address: tuple[str, int]) -> bool:
 def kind_of(url: str, titles: set[str]) -> str:
     """What a URL of the wiki gives: "article", or else the name of its machinery."""
     title, parameters = title_of(url), parse_qs(urlsplit(url).query)
+    if title.startswith("Special:"):
+        return "special page"
     if others := [name for name in parameters if name != "title"]:
-        return "&".join(others) if title in titles else "red link or special page"
-    return "article" if title in titles else "alias" if title.endswith(_ALIAS.format("")) else title.partition(":")[0]
+        return "&".join(others)
+    return "article" if title in titles else "alias" if title.endswith(_ALIAS.format("")) else "other page"
 
 
 def main() -> None:
@@ -143,8 +146,12 @@ def main() -> None:
         requested = [path for path in (scratch / "requests").read_text().split() if path != "/robots.txt"][:_BUDGET]
         lines = replay.kgcrawl("export", scratch / "crawl", "--relevant", "--format", "jsonl").splitlines()
     kinds = Counter(kind_of(path, titles) for path in requested)
-    articles = {title_of(path) for path in requested if kind_of(path, titles) == "article"}
-    check(len(articles) >= 0.85 * _BUDGET, f"{len(articles)} distinct articles in {len(requested)} requests: {kinds}")
+    giving = (path for path in requested if kind_of(path, titles) in ("article", "alias"))
+    articles = {title_of(path).removesuffix(_ALIAS.format("")) for path in giving}
+    check(
+        len(articles) >= 0.85 * _BUDGET,
+        f"{len(articles)} distinct articles in {len(requested)} requests: {dict(kinds)}",
+    )
     kept = [json.loads(line)["url"] for line in lines]
     others = [url for url in kept if kind_of(url, titles) != "article"]
     check(bool(kept) and not others, f"{len(kept)} pages kept, of which these are no articles: {others}")

@@ -22,11 +22,11 @@ _SHORT_LIST = 10  # links
 _RECENT_LINKS = 1 << 17  # kept, so that a page's links can be credited again when its verdict changes
 _NAME_IDF = 6.0  # of a name that is enough to tell what a link is about
 _HAS_TERMS = 0.3  # the least fit of an anchor that has a term
-_HOME_FOR_RELEVANCE = 0.3
-_FOR_A_LONGER_ANCHOR = 1e-4  # decides only between anchors that promise the same
+_HOME_FOR_RELEVANCE, _ANY_HOME = 0.3, 1e-4
+_FOR_ANCHOR_IDF, _FULL_ANCHOR = 0.01, 30.0  # a title says more than "Next" or "Section 3"
 
 LINKS, RELEVANCE = range(2)  # the columns of `LinkEvidence.counts`: the links to a URL, and their pages' relevance
-Sum = IntEnum("Sum", "READ CONTEXT CONTEXT_AFFINITY LISTED SAME_HOST PART BELOW", start=0)
+Sum = IntEnum("Sum", "READ CONTEXT LISTED SAME_HOST PART BELOW", start=0)
 Peak = IntEnum("Peak", "PROMISE HOME SCORE ANCHOR TERMS NAMED STEMS HUB_WORD TITLED_LIST HEADING", start=0)
 Site = IntEnum("Site", "URLS PAGES TEMPLATE TOPIC_FOLDERS", start=0)
 HITS, TRIES, EXPECTED, LEADS, NOVELTY = range(5)  # the columns of the tables of `LinkOutcomes`
@@ -128,7 +128,6 @@ class LinkEvidence(Checkpointable):
         sums = np.empty((len(rows), len(Sum)), np.float32)
         sums[:, Sum.READ] = 1
         sums[:, Sum.CONTEXT] = texts.terms[rows, CONTEXT]
-        sums[:, Sum.CONTEXT_AFFINITY] = texts.affinity[rows, CONTEXT]
         sums[:, Sum.LISTED] = listed[rows]
         sums[:, Sum.SAME_HOST] = there[:, HOST] == here[HOST]
         sums[:, Sum.PART] = inside * (smallness * relevance**0.25)  # even a doubtful page has parts
@@ -141,11 +140,11 @@ class LinkEvidence(Checkpointable):
         names, stems = texts.mass(self._matcher.named), texts.fit(self._hints.stems)
         title = min(1.0, float(self._matcher.value[texts.page.field(TITLE)].sum()))
         in_a_list = listed * (np.count_nonzero(listed) / (len(listed) + _SHORT_LIST))
-        length = _FOR_A_LONGER_ANCHOR * (1 + texts.weights[:, ANCHOR])
+        length = _FOR_ANCHOR_IDF * np.minimum(1 + texts.weights[:, ANCHOR], _FULL_ANCHOR)
         peaks = np.empty((len(listed), len(Peak)), np.float32)
-        peaks[:, Peak.PROMISE] = anchors + np.abs(texts.affinity[:, ANCHOR]) + length
+        peaks[:, Peak.PROMISE] = anchors + np.maximum(texts.affinity[:, ANCHOR], 0) + length
         # The order of a list says more than that of a text, and a table of contents more than a page's few links.
-        peaks[:, Peak.HOME] = in_a_list + _HOME_FOR_RELEVANCE * (relevance + _FOR_A_LONGER_ANCHOR)
+        peaks[:, Peak.HOME] = in_a_list + _HOME_FOR_RELEVANCE * (relevance + _ANY_HOME)
         peaks[:, Peak.SCORE] = texts.scores(relevance)
         peaks[:, Peak.ANCHOR] = anchors
         peaks[:, Peak.TERMS] = terms = np.maximum(anchors, addresses)
@@ -173,7 +172,7 @@ class LinkOutcomes(Checkpointable):
     relevant pages were first found on them, and NOVELTY how many new URLs were.
     """
 
-    checkpointed = ("total", "by_url", "by_parent", "by_host", "by_group", "by_word", "by_text")
+    checkpointed = ("total", "by_url", "by_parent", "by_host", "by_group", "by_word", "by_text", "probes")
 
     def __init__(self, url_groups: UrlGroups, evidence: LinkEvidence) -> None:
         self._url_groups, self._evidence = url_groups, evidence
@@ -184,15 +183,23 @@ class LinkOutcomes(Checkpointable):
         self.by_group: Array = np.zeros((GROUPS, _OUTCOMES), np.float32)
         self.by_word: Array = np.zeros((0, 2), np.float32)  # hits and tries, by the words of anchors and addresses
         self.by_text: Array = np.zeros((0, 2), np.float32)  # the same, by the words of the pages themselves
+        self.probes: Array = np.zeros(0, np.float32)  # by URL plus 1: the tries of the URLs first found on it
 
     def make_room(self, words: int) -> None:
+        self.probes = with_room(self.probes, self._url_groups.count + 1)
         self.by_url = with_room(self.by_url, self._url_groups.count + 1)
         self.by_parent = with_room(self.by_parent, self._url_groups.count + 1)
         self.by_host = with_room(self.by_host, len(self._url_groups.hosts))
         self.by_word, self.by_text = with_room(self.by_word, words), with_room(self.by_text, words)
 
+    @property
+    def harvest(self) -> float:
+        """The relevant share of the crawl so far, which starts from one in three."""
+        return float((self.total[HITS] + 1) / (self.total[TRIES] + 3))
+
     def add_visit(self, url_id: int, relevance: float, novelty: float) -> None:
         groups = self._url_groups.groups[url_id]
+        self.probes[self._evidence.finder[url_id]] += 1
         if not self.by_group[groups[DIRECTORY], TRIES]:
             self._evidence.sites[groups[HOST], Site.TOPIC_FOLDERS] += relevance
         self._add(url_id, np.array([relevance, 1, self._evidence.peaks[url_id, Peak.SCORE], 0, novelty], np.float32))

@@ -41,6 +41,8 @@ _RARE_IDF, _LONG_ANCHOR_IDF = 10.0, 30.0
 _LARGE_FOLDER = 200  # URLs; it is the whole site, and no section of it
 _UNMAPPED_SITE = 150  # known URLs; with fewer, a site's table of contents is probably still to be found
 _FRONT_PAGE_LINKS = 16
+_SHORT_LIST, _LONG_LIST = 0.7, 1.3  # as novelty: 7 new URLs, and 50
+_PROBES = 1.5  # tries of a list, after which half of what they can tell is known
 _YOUNG = 30  # pages
 # The share of a site's relevant pages that opened a new folder: where sections hold the topic, and where items do.
 _IN_SECTIONS, _IN_ITEMS = 0.15, 0.45
@@ -83,7 +85,7 @@ class LinkFeatures:
             _columns(evidence.peaks, url_ids),
             _columns(self._url_groups.groups, url_ids),
             parent=counts[RELEVANCE] / (counts[LINKS] + _PRIOR_LINKS),
-            harvest=(total[HITS] + 1) / (total[TRIES] + 3),
+            harvest=self._outcomes.harvest,
             surprise=(total[HITS] + 3) / (total[EXPECTED] + 3),
         )
         kinds = (self._crawl, self._links, self._terms, self._words, self._place, self._site, self._siblings)
@@ -104,7 +106,6 @@ class LinkFeatures:
         yield "listed", means[Sum.LISTED]
         yield "same host", means[Sum.SAME_HOST]
         yield "context terms", means[Sum.CONTEXT]
-        yield "context affinity", 3 * means[Sum.CONTEXT_AFFINITY]
         yield "list's title", batch.peaks[Peak.TITLED_LIST]
         yield "heading", batch.peaks[Peak.HEADING]
 
@@ -182,6 +183,9 @@ class LinkFeatures:
         yield "all siblings", surplus.sum(axis=0) / 3
         yield "sibling lift", _lift(pooled, batch.surprise)
         yield "sibling novelty", _novelty(pooled)
+        finders = self._evidence.finder.take(batch.url_ids)
+        length = _ramp(self._outcomes.by_url[finders, NOVELTY], _SHORT_LIST, _LONG_LIST)
+        yield "untried list", length * batch.means[Sum.LISTED] * _fading(self._outcomes.probes.take(finders), _PROBES)
         beside = self._outcomes.by_url.take(_columns(self._evidence.neighbours, batch.url_ids), axis=0)
         next_door, near = beside[0] + beside[1], beside[2:].sum(axis=0) / 3
         yield "neighbour hits", next_door[:, HITS]

@@ -26,17 +26,18 @@ _HUB_CREDIT = 0.4  # of what a hub can still earn, for each relevant page first 
 _LEAST_CREDIT = 0.01
 _MANY_NEW_LINKS = 20
 _PART_DISCOUNT = 0.9  # new items come before more parts of known ones
-_EDITION_DISCOUNT = 0.7  # and new pages before another version or translation of one that was fetched
-_DEPTH_DISCOUNT = 0.2  # an exponent
-_NEW_HOST_BONUS = 0.02
-_LEVEL_BONUS = 0.04
+_EDITION_DISCOUNT = 0.8  # and new pages before another version or translation of one that was fetched
+_NEED = 2  # an exponent
+_LIST_BONUS = 0.8
+_WORTH_PROBING = 250  # pages; a smaller crawl could not use what a list holds
+_LEVEL_BONUS = 0.08
 _LEVEL_PADDING = 60  # URLs
 _RIPEST = 3.0  # times the URLs of a level, in pages crawled
 _RIPENING = 4  # an exponent
 _LEVELS = 32
 
 _WINDOW = 1000  # the latest outcomes, to which the weights are fitted
-_STIFFNESS = 6.0  # of the general weights, against those outcomes
+_STIFFNESS = 3.0  # of the general weights, against those outcomes
 # The overall level differs most from crawl to crawl. Verdicts cannot tell an item from its parts, so those stay fixed.
 _OWN_STIFFNESS = {"start": 1.0, "harvest": 1e4, "youth": 1e4, "part of an item": 1e4}
 _NEWTON_DAMPING = 0.02
@@ -188,11 +189,19 @@ class LinkModel(Checkpointable):
         chance = logistic(weights @ features)
         leads = np.exp(np.minimum(self._lead_weights @ features, math.log(_MOST_LEADS)))
         newness = (1 - _PART_DISCOUNT * named["part of an item"]) * (1 - _EDITION_DISCOUNT * named["other edition"])
-        expected = (chance + _LEAD_WORTH * leads) * newness / np.maximum(depths, 1) ** _DEPTH_DISCOUNT
-        # A site keeps its lists near its front page, so a level is finished once that costs little beside the crawl.
-        ripeness = np.minimum(self.learner.count / (self.levels + _LEVEL_PADDING), _RIPEST) ** _RIPENING
-        exploration = _LEVEL_BONUS * ripeness.take(depths, mode="clip") + _NEW_HOST_BONUS * named["new host"] ** 2
+        expected = (chance + _LEAD_WORTH * leads) * newness
+        exploration = self._exploration(depths, named["untried list"])
         return _Ranking(url_ids, features, weights, chance, leads, exploration, -np.expm1(-expected - exploration))
+
+    def _exploration(self, depths: Array, untried_lists: Array) -> Array:
+        """The bonus for what a URL would tell of others. It is small while the crawl finds plenty without."""
+        crawled, need = self.learner.count, (1 - self.outcomes.harvest) ** _NEED
+        # A site keeps its lists near its front page, so a level is finished once that costs little beside the crawl.
+        ripeness = np.minimum(crawled / (self.levels + _LEVEL_PADDING), _RIPEST) ** _RIPENING
+        # One link of a long list tells of all the others.
+        for_lists = _LIST_BONUS * min(1, crawled / _WORTH_PROBING) * untried_lists
+        bonus: Array = need * (_LEVEL_BONUS * ripeness.take(depths, mode="clip") + for_lists)
+        return bonus
 
     def _texts(self, page: PageWords) -> LinkTexts:
         return LinkTexts(page, self._matcher, self._pages.affinities(page.link_words))

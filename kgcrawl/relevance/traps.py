@@ -8,7 +8,7 @@ from kgcrawl.arrays import Array, with_room
 from kgcrawl.fetch.urls import origin
 from kgcrawl.relevance.checkpoint import Checkpointable
 from kgcrawl.relevance.observation import Observation, VisitKind
-from kgcrawl.relevance.url_groups import ACTION, GROUPS, SHAPE, UrlGroups
+from kgcrawl.relevance.url_groups import ACTION, GROUPS, IS_TOOL, SHAPE, UrlGroups
 
 _SLOTS = 1 << 22  # for the pairs of words that have been said; it is emptied when a quarter are taken
 _PAIR_HASH = 1_000_003, 7_919, 31  # for the first word, the second, and the family
@@ -22,8 +22,10 @@ _UNREAD, _FRESH, _STALE = range(3)
 _WASTED = frozenset({VisitKind.COPY, VisitKind.JUNK, VisitKind.NOINDEX})
 _FORGIVEN = 3  # wasted requests, for each page that a pattern gives
 _SHAPE_GRACE = 1  # wasted request; an action gets none
+_TOOL_DEBT = 2  # that a URL starts with if it looks like a tool; a real page from its pattern cancels it
 _FOR_A_WASTE = 1.5  # the natural logarithm of what each further one divides the priority by
 _MOST_DEBT = 8
+_LINKED_ELSEWHERE = -1
 
 _CALENDAR = re.compile(
     r"""[ck]alend | (?<![a-z])(?:i?cal|agenda|rili|year|month|week|day|date)(?![a-z]) | %E6%97%A5%E5%8E%86  # 日历
@@ -50,7 +52,7 @@ class Traps(Checkpointable):
         self.staleness: Array = np.zeros(GROUPS, np.float32)  # by family: about its stale pages in a row
         self.news: Array = np.zeros(0, np.uint8)  # by URL: whether its page was stale
         self.debt: Array = np.zeros(GROUPS, np.int32)  # by shape and by action
-        self.finder: Array = np.zeros(0, np.int32)  # by URL: the noindex page that first linked to it plus 1, or -1
+        self.finder: Array = np.zeros(0, np.int32)  # by URL: the noindex page that first linked to it, plus 1
 
     def observe(self, chosen: int, url_id: int, content: Array) -> None:
         """Learn whether the words of a page, in order, are news in the family of the URL that was chosen for it."""
@@ -75,7 +77,7 @@ class Traps(Checkpointable):
         self.finder = with_room(self.finder, self._url_groups.count)
         if seen.kind is VisitKind.PAGE:
             self.debt[groups[seen.chosen, (SHAPE, ACTION)]] -= _FORGIVEN
-            # A list that asks not to be indexed, such as a blog's second page, pays its way by what it leads to.
+            # A list that asks not to be indexed, such as a blog's second page, pays its way by what only it leads to.
             if (finder := int(self.finder[seen.chosen]) - 1) >= 0:
                 self.debt[groups[finder, (SHAPE, ACTION)]] -= 1
         elif seen.kind in _WASTED:
@@ -83,8 +85,15 @@ class Traps(Checkpointable):
         elif seen.kind is VisitKind.FAILURE:  # a few dead links say little of their folder
             self.debt[groups[seen.chosen, ACTION]] += 1
         self.debt[0] = 0  # it stands for no action
-        new = seen.targets[self.finder[seen.targets] == 0]
-        self.finder[new] = seen.chosen + 1 if seen.kind is VisitKind.NOINDEX else -1
+        if seen.kind is VisitKind.NOINDEX:
+            self.finder[seen.targets[self.finder[seen.targets] == 0]] = seen.chosen + 1
+        else:
+            self.finder[seen.targets] = _LINKED_ELSEWHERE
+
+    def count_detour(self, url_id: int) -> None:
+        """Charge a URL that only redirected to one that the crawl already had."""
+        if action := self._url_groups.groups[url_id, ACTION]:
+            self.debt[action] += 1
 
     def damping(self, url_ids: Array) -> Array:
         """What to multiply the URLs' priorities by."""
@@ -92,6 +101,7 @@ class Traps(Checkpointable):
         shapes, actions = groups[:, SHAPE], groups[:, ACTION]
         staleness = np.minimum(np.maximum(self.staleness.take(shapes) - _GRACE, 0), _MOST_STALENESS)
         debt = np.maximum(self.debt.take(shapes) - _SHAPE_GRACE, self.debt.take(actions))
+        debt += _TOOL_DEBT * groups[:, IS_TOOL]
         damping: Array = np.exp(-staleness / _PATIENCE - _FOR_A_WASTE * np.minimum(np.maximum(debt, 0), _MOST_DEBT))
         return damping
 

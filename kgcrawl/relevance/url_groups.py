@@ -17,14 +17,22 @@ PREFIX = 3  # /docs/v2/net/auth, the first word of the name
 DIRECTORY, ABOVE, TWO_ABOVE = 4, 5, 6  # /docs/v2/net, /docs/v2 and /docs
 EDITIONS = 7  # /docs/*/net/auth-ldap.html, the same page in any version or language; 0 if the path names neither
 ACTION = 8  # ?page: a namespace such as a wiki's Special:, or else the last parameter, or else the last name
-PATH_DEPTH = 9  # 3, the number of folders, which is no group
-_COLUMNS = 10
+# These two are no groups:
+PATH_DEPTH = 9  # 3, the number of folders
+IS_TOOL = 10  # whether it is spelled like the edit, history or login links of well-known software
+_COLUMNS = 11
 GROUPS = 1 << 20  # groups below a host are hashed into this many, so that they need no table
 
 _NUMBERED = re.compile(r"(?<![^/.])[^/.0-9]*[0-9][^/.]*")
 _VALUES = re.compile(r"=[^&;]*")
 _NAME_BREAK = re.compile(r"[-_.]")
 _NAMESPACE = re.compile(r"(?:/|\btitle=)([^/:?&=]+):[^_]")
+_TOOL = re.compile(
+    r"""[?&] (?: (?:action|do) = (?:edit|history|info|raw|diff|revisions|backlink|login|register|print)\b
+               | (?:oldid|diff|redlink|printable|returnto|replytocom) = | redirect=no )
+      | [/=]Special:""",
+    re.VERBOSE,
+)
 _EDITION = re.compile(
     r"""(?<![^/]) (?: (?:ar|cs|da|de|el|en|es|fa|fi|fr|he|hu|id|it|ja|ko|nl|pl|pt|ro|ru|sv|th|tr|uk|vi|zh)
                       (?:[-_][A-Za-z]{2,4})?
@@ -74,6 +82,7 @@ class UrlGroups(Checkpointable):
             any_edition and _group(f"{any_edition}/{name}?{query}"),
             _action(host, url, f"?{parameters.rpartition('&')[2]}" if query else name or directory.rpartition("/")[2]),
             depth,
+            bool(query or ":" in path[len("https://") + len(host) :]) and bool(_TOOL.search(url)),
         )
 
 

@@ -61,3 +61,38 @@ def test_a_calendar_is_known_by_its_path_or_query():
     others = ["/", "/item/2031", "/local/5", "/today/5", "/list?page=2031-400", "/update/7"]
     assert all(is_calendar(f"http://example.org{path}") for path in calendars)
     assert not any(is_calendar(f"http://calendar.example.org{path}") for path in others)
+
+
+NOINDEX = '<meta name="robots" content="noindex">'
+MACHINERY = {
+    "parameters": ("/index.php?title={}&mode=write", "/index.php?title={}&version=7", "/index.php?title=Tools:Log/{}"),
+    "paths": ("/wiki/{}/edit", "/wiki/{}/history/", "/print/{}"),
+}
+
+
+@pytest.mark.parametrize("strategy", ["adaptive", "bfs"])
+@pytest.mark.parametrize("style", MACHINERY)
+def test_patterns_that_give_no_pages_go_last(tmp_path, style, strategy):
+    """The first pattern gives noindex pages, the second copies, and the third errors or noindex pages."""
+    names, pages = [f"database-{letter}{other}" for letter in "abcde" for other in "abcdef"], {}
+    for place, name in enumerate(names):
+        tools = [pattern.format(name) for pattern in MACHINERY[style]]
+        links = dict.fromkeys([*tools, *(f"/wiki/{names[(place + step) % 30]}" for step in (1, 2))], "database")
+        pages[f"/wiki/{name}"] = pages[tools[1]] = page(name, prose(name), links)
+        pages[tools[0]] = NOINDEX + page("Edit", prose(tools[0]))
+        if style == "paths":
+            pages[tools[2]] = NOINDEX + page("Print", prose(name))
+    with Site(pages) as site:
+        crawl(tmp_path, site.url(f"/wiki/{names[0]}"), scoring=replace(DEFAULT, strategy=strategy), max_pages=38)
+    assert {f"/wiki/{name}" for name in names} <= set(asked(site))
+
+
+def test_noindex_lists_that_lead_to_pages_are_not_machinery(tmp_path):
+    pages = {"/": article("home", ["/blog?page=0", *(f"/other/{n}" for n in range(40))])}
+    pages |= {f"/other/{n}": article(f"other {n}", []) for n in range(40)}
+    for n in range(6):
+        pages[f"/blog?page={n}"] = NOINDEX + article(f"list {n}", [f"/post/{n}a", f"/post/{n}b", f"/blog?page={n + 1}"])
+        pages |= {f"/post/{n}{letter}": article(f"post {n}{letter}", []) for letter in "ab"}
+    with Site(pages) as site:
+        crawl(tmp_path, site.url(), scoring=replace(DEFAULT, strategy="bfs"), max_pages=60)
+        assert len([path for path in asked(site) if path.startswith("/post/")]) == 12

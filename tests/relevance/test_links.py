@@ -114,9 +114,10 @@ def part_against_new_folder(birds, folders, pages_each, sidebar):
 
 def test_a_site_shows_whether_a_folder_is_a_section_or_one_item(birds):
     sidebar = {f"/menu{n}": "Menu" for n in range(20)}
-    assert part_against_new_folder(birds, folders=8, pages_each=1, sidebar={}) < 0.3
+    among_items = part_against_new_folder(birds, folders=8, pages_each=1, sidebar={})
+    assert among_items < 0.3
     assert part_against_new_folder(birds, folders=1, pages_each=8, sidebar={}) > 1
-    assert part_against_new_folder(birds, folders=8, pages_each=1, sidebar=sidebar) > 0.7
+    assert part_against_new_folder(birds, folders=8, pages_each=1, sidebar=sidebar) > 3 * among_items
 
 
 def test_a_revised_verdict_reaches_the_links_and_the_folder_of_its_page(birds):
@@ -156,3 +157,13 @@ def test_any_url_has_groups_and_they_depend_on_it_alone(endings):
     backwards.catch_up(urls[::-1])
     assert forwards.groups[: len(urls)].tolist() == backwards.groups[: len(urls)][::-1].tolist()
     assert (forwards.groups < GROUPS).all()
+
+
+def test_well_known_tools_start_behind_pages_until_their_pattern_gives_one(birds):
+    bench = Bench(birds, strategy="bfs")
+    tools = "/w?title=A&action=edit", "/w?title=A&oldid=5", "/wiki/Special:Random"
+    bench.observe("/", off_topic(0, dict.fromkeys(["/w?title=A", "/w?title=B&oldid=6", *tools], "More")))
+    article, *before = bench.priorities("/w?title=A", *tools)
+    assert max(before) < article / 10
+    bench.observe("/w?title=B&oldid=6", off_topic(1))
+    assert bench.priorities(*tools[:2]) == [before[0], article]

@@ -16,37 +16,42 @@ from benchmarks import replay
 from benchmarks.tables import print_table
 from kgcrawl import Crawl
 
+ADDED_PAGES = 100
+
 
 class Cost(NamedTuple):
+    """What one command took."""
+
     started: float
     seconds: float
     megabytes: int  # the peak of all its processes together, as resident memory
-    coordinator_seconds: float  # of CPU in the first process, while it had workers
+    coordinator_seconds: float  # of CPU in the first process, with its download threads, until the last request
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s, {self.megabytes} MB"
 
 
-def cost(*arguments: object, until: Path | None = None) -> Cost:
-    """With `until`, the command is killed as soon as that file grows."""
-    size, started, peak, cpu = until.stat().st_size if until else 0, time.monotonic(), 0, 0.0
+def cost(*arguments: object, log: Path | None = None, stop_at_first_request: bool = False) -> Cost:
+    """`log` is the server's, which grows with each request."""
+    size, started, peak, cpu = log.stat().st_size if log else 0, time.monotonic(), 0, 0.0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with psutil.Popen(replay.command_line(*arguments), env=replay.environment(), **quiet) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-                cpu = sum(process.cpu_times()[:2]) if process.children() else cpu
-            if until and until.stat().st_size > size:
+                if log and log.stat().st_size > size:
+                    size, cpu = log.stat().st_size, sum(process.cpu_times()[:2])
+            if cpu and stop_at_first_request:
                 process.kill()
             time.sleep(min(0.5, 0.02 + (time.monotonic() - started) / 100))
-    if process.returncode and not until:
+    if process.returncode and not stop_at_first_request:
         raise RuntimeError(f"kgcrawl {arguments[0]} failed")
     return Cost(started, time.monotonic() - started, peak >> 20, cpu)
 
 
 def measure(pages: int, seed: str, folder: Path, log: Path) -> dict[str, object]:
     run = ("run", "software", seed, "--out", folder, "--delay", 0, "--concurrency", 32, "--per-host", 32, "--max-pages")
-    whole = cost(*run, pages)
+    whole = cost(*run, pages, log=log)
     fetching = float(log.read_text().split()[-1]) - whole.started
     crawl = Crawl(folder)
     figures: dict[str, object] = {
@@ -60,10 +65,18 @@ def measure(pages: int, seed: str, folder: Path, log: Path) -> dict[str, object]
         "`explain`": cost("explain", folder, crawl.best_pages(1)[0].url),
         "`export` as jsonl": cost("export", folder, "--format", "jsonl"),
         "`suggest`": cost("suggest", folder),
+        "`search`": cost("search", folder, "database compiler"),
+        "`search` again": cost("search", folder, "operating system"),
+        "`review`": cost("review", folder, "--json"),
     }
+    more, query = cost(*run, pages + ADDED_PAGES), cost("query", folder, "by-concept")
+    figures[f"A run that adds {ADDED_PAGES} pages, and a first query"] = more._replace(
+        seconds=more.seconds + query.seconds, megabytes=max(more.megabytes, query.megabytes)
+    )
     copy = shutil.copytree(folder, log.with_name(f"copy-{pages}"), ignore=shutil.ignore_patterns("graph"))
+    figures["`mark`"] = cost("mark", folder, crawl.best_pages(1)[0].url, "--irrelevant")
     figures["A resume's first request"] = cost(
-        *(copy if part == folder else part for part in run), 2 * pages, until=log
+        *(copy if part == folder else part for part in run), 2 * pages, log=log, stop_at_first_request=True
     )
     print(figures, file=sys.stderr, flush=True)
     return figures | {"`rescore` with another focus": cost("rescore", copy, "--focus", "Database")}

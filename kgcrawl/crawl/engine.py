@@ -225,6 +225,7 @@ class Engine:
             self.redirected(url_id, target, onward)
             target = table.destination(target)
             if table.reasons[target] is not Reason.WAITING or target in self._in_flight:
+                self.state.strategy.traps.count_detour(pending.chosen)
                 return
         self._pending[target] = onward
         self.frontier.add([target], FOLLOW_UP)

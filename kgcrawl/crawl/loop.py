@@ -72,6 +72,9 @@ def _fetch_and_record(engine: Engine, watcher: Watcher, stop: _Stop) -> Outcome:
     deadline = time.monotonic() + (math.inf if max_time is None else max_time)
     criteria = state.strategy.criteria
     mentions = MentionUpdater(state.record, criteria.topic, criteria.hownet)
+    watcher.stage("Finding mentions in the stored pages")  # all of them, after an upgrade
+    with suppress(_OutOfTimeError), state.record.transaction():
+        mentions.update(stop.check_grace)
     # A first look-up loads each table of words. There is time for that while the first requests are out.
     chores: list[Callable[[], object]] = [partial(lemma, "pages"), partial(idf, "page")]
     while not stop.asked:

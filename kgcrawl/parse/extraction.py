@@ -51,5 +51,6 @@ class Extraction:
     links: Iterable[RawLink] = ()
     meta: Mapping[str, list[str]] = field(default_factory=dict)  # the contents of its meta tags, by name
     refresh: str = ""  # as in <meta http-equiv=refresh content=...>
+    is_pointer: bool = False  # it only says where the page is now
     junk: Reason | None = None
     lists_sources: bool = False

@@ -16,7 +16,7 @@ from kgcrawl.parse.dom import Dom, html_of_xhtml
 from kgcrawl.parse.extraction import Extraction, RawLink
 from kgcrawl.parse.head import Head, read_head, relations
 from kgcrawl.parse.html_links import links_of, scripted_addresses
-from kgcrawl.parse.junk import Scripting, junk_reason
+from kgcrawl.parse.junk import Scripting, junk_reason, only_points_elsewhere
 from kgcrawl.parse.links import Locator
 from kgcrawl.parse.main_text import main_lines
 from kgcrawl.parse.markdown import markdown_of
@@ -69,6 +69,7 @@ def read_html(response: Response, as_xml: bool = False) -> Extraction:
         links=chain(links_of(dom, head, outline), map(RawLink, destinations)),
         meta=head.meta,
         refresh=head.first("refresh") or (_scripted_refresh(destinations) if is_signpost else ""),
+        is_pointer=only_points_elsewhere(outline.lines, prose),
         junk=junk,
     )
 

@@ -8,6 +8,7 @@ import re
 from typing import NamedTuple
 
 from kgcrawl.fetch.reasons import Reason
+from kgcrawl.parse.outline import Line
 
 _NOTICE_BYTES = 1200  # of prose in the main text; a page with more is not junk, whatever it says
 _SHORT_NOTICE_BYTES = 400  # up to here, a phrase counts anywhere in the text, and not only in a title or at the start
@@ -15,6 +16,7 @@ _OPENING_LENGTH = 120
 _NO_TEXT_BYTES = 25  # as in "Loading, please wait..."
 _LOADING_BYTES = 150  # with more, what is loading is only a part of the page, such as its comments
 _SHELL_BYTES = 300
+_MOVED_LENGTH = 200
 _FEW_LINKS = 3
 _TITLE_PARTS = re.compile(r"\s[-–—|·:]\s|[|_]|: ")
 
@@ -103,6 +105,12 @@ _PLEA = re.compile(
 )
 
 
+_MOVED = re.compile(
+    r"\W*(?:redirect(?:s|ing)? to|(?:this|the) (?:page|document|article) has (?:been )?moved"
+    r"|重定向[到至]|weiterleitung nach)"
+)
+
+
 class Scripting(NamedTuple):
     """The signs that scripts make a page."""
 
@@ -128,6 +136,16 @@ def junk_reason(titles: list[str], prose: str, scripting: Scripting | None) -> R
         if notice.phrase.search(said) or (has_title and (size <= _SHORT_NOTICE_BYTES or notice.phrase.search(text))):
             return notice.reason
     return Reason.NEEDS_JAVASCRIPT if scripting and size <= _SHELL_BYTES and _is_shell(text, size, scripting) else None
+
+
+def only_points_elsewhere(lines: list[Line], prose: str) -> bool:
+    """Whether a page is no more than "Redirect to:" or "This page has moved" and a link, as a wiki's alias is."""
+    if len(prose) > _MOVED_LENGTH:
+        return False
+    return any(
+        _MOVED.match(_plain(line.text[:_OPENING_LENGTH])) and any(near.anchors for near in lines[place : place + 2])
+        for place, line in enumerate(lines)
+    )
 
 
 def _is_shell(text: str, size: int, scripting: Scripting) -> bool:

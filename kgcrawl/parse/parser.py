@@ -56,7 +56,7 @@ def parse(response: Response, limits: Limits = Limits(), user_agent: str | None 
         fingerprint=fingerprint,
         sketch=sketch,
         redirect=redirect,
-        noindex=robots.noindex,
+        noindex=robots.noindex or (page.is_pointer and not redirect),
         junk=None if redirect and page.junk is Reason.NEEDS_JAVASCRIPT else page.junk,
         lists_sources=page.lists_sources,
     )

@@ -4,7 +4,7 @@ import pytest
 
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.parse.parser import parse
-from tests.parse.pages import ARTICLE, read, response
+from tests.parse.pages import ARTICLE, read, response, urls
 
 SITE = "<nav><a href=/>Home</a> <a href=/a>About</a> <a href=/b>Blog</a></nav><main>{}</main><footer>Copyright</footer>"
 SCRIPT = "<script src=app.js></script>"
@@ -49,3 +49,18 @@ def test_a_notice_is_named_and_a_page_about_one_is_not(title, body, reason):
 )
 def test_a_rendered_page_is_a_shell_only_if_its_scripts_failed(html, reason):
     assert parse(replace(response(html), rendered=True)).junk is reason
+
+
+@pytest.mark.parametrize(
+    ("body", "is_kept"),
+    [
+        ("<h1>UNIX</h1><div class=redirectMsg><p>Redirect to:</p><ul><li><a href=/unix>Unix</a></ul></div>", False),
+        ("<p>This page has moved to <a href=/unix>a new place</a>.", False),
+        (f"<p>Redirecting to <a href=/unix>a file</a> is done by the shell.{ARTICLE}", True),
+    ],
+    ids=["alias", "moved", "article"],
+)
+def test_a_page_that_only_points_elsewhere_is_followed_and_not_kept(body, is_kept):
+    page = read(SITE.format(body))
+    assert page.noindex != is_kept
+    assert "http://example.org/unix" in urls(page)

@@ -16,7 +16,7 @@ NEIGHBOURS = np.array([-1, 1, -2, 2, -3, 3, -4, 4])  # the places, beside a link
 _FARTHEST = int(NEIGHBOURS.max())
 _HEADING = np.concatenate([[0], 0.15 * 0.85 ** np.arange(16)])  # the weights of the links before one, nearest first
 _SIDEBAR = 8  # pages that link to a URL, after which one more link in a list says nothing new of it
-_TEMPLATE = 3  # pages that link to a URL, after which a link to it is taken for part of the site's template
+TEMPLATE_PAGES = 3  # pages that link to a URL, after which a link to it is taken for part of the site's template
 _SMALL_FOLDER = 40  # URLs
 _SHORT_LIST = 10  # links
 _RECENT_LINKS = 1 << 17  # kept, so that a page's links can be credited again when its verdict changes
@@ -77,7 +77,7 @@ class LinkEvidence(Checkpointable):
         self.anchors += np.count_nonzero(texts.terms[:, ANCHOR] > _HAS_TERMS), len(targets)
         site = self.sites[self._url_groups.groups[seen.chosen, HOST]]
         site[Site.PAGES] += 1
-        site[Site.TEMPLATE] += np.count_nonzero(counts[:, LINKS] >= _TEMPLATE) / (len(targets) + _SHORT_LIST / 2)
+        site[Site.TEMPLATE] += np.count_nonzero(counts[:, LINKS] >= TEMPLATE_PAGES) / (len(targets) + _SHORT_LIST / 2)
         if len(new := targets[counts[:, LINKS] == 0]):
             self._discover(seen.chosen, new)
         if len(rows := (is_waiting & ~(listed & (counts[:, LINKS] >= _SIDEBAR))).nonzero()[0]):

@@ -16,6 +16,7 @@ from kgcrawl.relevance.link_evidence import (
     LINKS,
     NOVELTY,
     RELEVANCE,
+    TEMPLATE_PAGES,
     TRIES,
     LinkEvidence,
     LinkOutcomes,
@@ -164,7 +165,7 @@ class LinkFeatures:
         # On a hand-made site with the topic in many folders, each folder is one item, such as a course with its
         # handouts, and new items come before more parts of known ones. Elsewhere a folder is a section, to be finished.
         spread = site[Site.TOPIC_FOLDERS] / (host[:, HITS] + _FEW_HITS)
-        template = (site[Site.TEMPLATE] + _USUAL_TEMPLATE) / (site[Site.PAGES] + 1)
+        template = (site[Site.TEMPLATE] + _USUAL_TEMPLATE) / (np.maximum(site[Site.PAGES] - TEMPLATE_PAGES, 0) + 1)
         has_items = _ramp(spread, _IN_SECTIONS, _IN_ITEMS) * _ramp(template, _GENERATED, _HAND_MADE)
         yield "part of an item", batch.means[Sum.PART] * has_items
         yield "part of a section", batch.means[Sum.BELOW] * (1 - has_items) * (folder_size < _LARGE_FOLDER)

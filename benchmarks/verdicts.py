@@ -40,12 +40,22 @@ from kgcrawl.topic.building import build_topic
 
 TOPICS = Path(__file__).with_name("verdict_topics.toml")
 WEBS = ("manuals", "wiki", "sogou", "apache", "linux")  # the others' labels say where a page stands, not its subject
-VIEWS = {"whole web": 1.0, "long crawl": 0.25, "short crawl": 0.2, "20 pages": 0.1, "1 to 6 pages": 0.03}  # weights
-_SHARED_WEIGHT = 2.0  # of a task whose labels are not ours
+VIEWS = {  # with their weights in the fit
+    "whole web": 1.0,
+    "long crawl": 0.25,
+    "short crawl": 0.2,
+    "20 pages": 0.1,
+    "5 pages": 0.05,
+    "1 page": 0.05,
+    "long crawl without the topic": 0.03,
+    "5 pages without the topic": 0.03,
+}
+_SHARED_WEIGHT = 3.0  # of a task whose labels are not ours
+_EXTRA_WEIGHTS = {"wiki-stw": 2.0, "sogou-health": 1.5, "sogou-military": 1.5, "sogou-software": 1.5}  # few of a kind
 _FOLDER_WEIGHT = 0.3  # of one that is labelled by folder alone
-_SOFT_F1_WEIGHT = 4.0  # beside the logistic loss
+_SOFT_F1_WEIGHT = 6.0  # beside the logistic loss
 # The least weights. Left free, the fit would let a stray term and a site's common words make a page relevant.
-_SIGNS = {"strength": 0.7, "occurrences": 0, "clearness": 0, "title": 0.6, "lead": 0, "company": 0, "likeness": 0}
+_SIGNS = {"strength": 0.7, "title": 0.6, "lead": 0, "company": 0, "likeness": 0}
 
 
 @dataclass
@@ -73,7 +83,9 @@ class View:
 
     def f1(self, relevances: Array, among: Array | None = None) -> float:
         kept = (relevances >= PageModel.threshold) & (self.counts if among is None else among)
-        return 2 * (kept & self.is_true).sum() / max(1, kept.sum() + self.is_true.sum())
+        # On a whole web, as for the judge, a true page that is a duplicate is missed.
+        trues = len(self.task.relevant) if self.kind == "whole web" else self.is_true.sum()
+        return 2 * (kept & self.is_true).sum() / max(1, kept.sum() + trues)
 
     def judge_with_answers(self, rounds: int = 4, answers: int = 5) -> Array:
         marks = np.full(len(self.urls), np.nan)
@@ -143,8 +155,9 @@ def views(task: Task, hownet: bool = True) -> Iterator[View]:
     budget = min(120, len(task.relevant)) or 70
     order = focused_order(task, urls, profiles, 3 * budget)
     few = np.random.default_rng(1).permutation(order[: 2 * budget])[:20]
-    parts = [np.arange(len(urls)), order, order[:budget], few, few[:1], few[1:3], few[3:9]]
-    for kind, rows in zip([*VIEWS, *list(VIEWS)[-1:] * 2], parts, strict=True):
+    others = order[(teaches & ~is_true)[order]]  # the nearest misses first
+    parts = [np.arange(len(urls)), order, order[:budget], few, few[1:6], few[:1], others, others[:10:2]]
+    for kind, rows in zip(VIEWS, parts, strict=True):
         model = PageModel(matcher)
         model.profiles.restore({name: array[rows] for name, array in profiles.items()})
         yield View(task, kind, [urls[row] for row in rows], model, is_true[rows], counts[rows], teaches[rows])
@@ -171,14 +184,16 @@ def all_tasks(held_out: bool) -> list[Task]:
     return sorted(chosen, key=lambda task: task.web)
 
 
+def task_weight(name: str, shared: set[str]) -> float:
+    if name.startswith(("apache", "linux")):
+        return _FOLDER_WEIGHT
+    return (_SHARED_WEIGHT if name in shared else 1) * _EXTRA_WEIGHTS.get(name, 1)
+
+
 def fit(all_views: list[View]) -> None:
     """Fit each round's weights in turn, on what the rounds before have estimated."""
     shared = {task.name for task in replay.tasks()}
-    importance = [
-        VIEWS[view.kind]
-        * (_SHARED_WEIGHT if view.task.name in shared else _FOLDER_WEIGHT if view.task.name.startswith(WEBS[3:]) else 1)
-        for view in all_views
-    ]
+    importance = [VIEWS[view.kind] * task_weight(view.task.name, shared) for view in all_views]
     pages = [view.model.count(np.ones(len(view.urls), bool), np.full(len(view.urls), np.nan)) for view in all_views]
     before = [None] * len(all_views)
     for column in range(3):
@@ -202,7 +217,8 @@ def best_weights(features: list[dict], all_views: list[View], importance: Array)
     is_true = np.concatenate([view.is_true[view.teaches] for view in all_views])
     view_of = np.repeat(np.arange(len(all_views)), [view.teaches.sum() for view in all_views])
     trues, importance = np.bincount(view_of, is_true, len(all_views)), importance / importance.sum()
-    row_weights = (importance / np.where(trues, np.maximum(trues, 10), 50))[view_of]
+    as_if_true = np.minimum(np.bincount(view_of, None, len(trues)) / 3, 50)  # for a view that has none
+    row_weights = (importance / np.where(trues, trues, as_if_true).clip(3))[view_of]
     f1_weights = _SOFT_F1_WEIGHT * importance * (trues > 0)
 
     def cost(weights: Array) -> tuple[float, Array]:
@@ -223,9 +239,9 @@ def report(all_views: list[View], with_marks: bool) -> None:
     shared, table = {task.name for task in replay.tasks()}, {}
     for view in all_views:
         relevances, row = view.judge(), table.setdefault(view.task.name, {})
-        if not view.task.relevant:
+        if not view.task.relevant or "without" in view.kind:
             row[f"kept of {view.kind}"] = (relevances >= PageModel.threshold).mean()
-        elif view.is_true.sum() > 2:
+        elif view.is_true.sum() > 1:
             row[view.kind] = view.f1(relevances)
             if view.kind == "whole web":
                 row["reachable"] = view.f1(relevances, view.teaches)

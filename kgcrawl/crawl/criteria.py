@@ -1,6 +1,7 @@
 """Gather what decides a crawl's scores, and compare it with what a record was scored by."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -55,6 +56,16 @@ def hownet_for_crawling(source: str | None, record: Record | None, tell: Tell) -
     return hownet
 
 
+def hownet_for_judging(source: str | None, record: Record) -> HowNet | None:
+    """The given one, or else the one that the crawl remembers. That may have moved, and much can be done without it."""
+    if source:
+        return find_hownet(source)
+    for place in (history.last_hownet(record), None):
+        with suppress(HowNetError):
+            return find_hownet(place)
+    return None
+
+
 def new_criteria(ontology: Ontology, hownet: HowNet | None, scoring: Scoring, record: Record | None = None) -> Criteria:
     ontology = replace(ontology, seeds=tuple(map(without_login, ontology.seeds)))  # the topic goes into the record
     return Criteria(build_topic(ontology, hownet, scoring.focus), scoring, hownet, classifier_bytes(scoring, record))
@@ -80,12 +91,7 @@ def stored_criteria(record: Record, hownet_source: str | None = None) -> Criteri
     """The record has all that the default strategy needs. HowNet is added if the crawl's own data can be found."""
     stored = record.scoring()
     topic = Topic.from_json(stored.topic)
-    try:
-        hownet = find_hownet(hownet_source or history.last_hownet(record)) if topic.hownet else None
-    except HowNetError:
-        if hownet_source:
-            raise
-        hownet = None
+    hownet = hownet_for_judging(hownet_source, record) if topic.hownet else None
     is_own = topic_digest(topic.ontology, hownet, topic.weights) == topic.digest
     return Criteria(topic, Scoring.from_json(stored.settings), hownet if is_own else None, stored.classifier)
 

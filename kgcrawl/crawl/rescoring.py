@@ -16,7 +16,6 @@ from kgcrawl.errors import HowNetError, SettingsError
 from kgcrawl.fetch.addresses import AddressScope
 from kgcrawl.fetch.limits import Limits
 from kgcrawl.fetch.response import Failure, Response
-from kgcrawl.hownet.locating import find_hownet
 from kgcrawl.parse.document import PAGE_FIELDS, Document
 from kgcrawl.parse.parser_pool import ParserPool, open_parser_pool
 from kgcrawl.relevance.strategy import Criteria
@@ -78,9 +77,8 @@ def _revised(record: Record, revision: Revision, tell: rules.Tell) -> Criteria:
     if revision.ontology is None and scoring.reasoning != old.reasoning:
         raise SettingsError("to change the reasoning, give the ontology again")
     ontology = rules.read_ontology(revision.ontology, scoring, tell) if revision.ontology else topic.ontology
-    source = revision.hownet or history.last_hownet(record)
-    hownet = find_hownet(source)
-    if hownet is None and topic.hownet and source != "none":
+    hownet = rules.hownet_for_judging(revision.hownet, record)
+    if hownet is None and topic.hownet and revision.hownet != "none":
         if ontology.digest != topic.ontology.digest or scoring.focus != old.focus:
             raise HowNetError(
                 f"this crawl used HowNet ({topic.hownet}); give --hownet PATH, or --hownet none to drop it"

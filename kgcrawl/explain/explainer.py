@@ -78,11 +78,6 @@ class Explainer:
         found = filter(None, (pages.page_at(self._record, int(table.url_ids[row])) for row in rows))
         return list(map(self._question, found))
 
-    def counted_terms(self, page: Page) -> dict[str, float]:
-        """The terms that counted for a page, or against it, with their strengths. A verdict has only the strongest."""
-        words = self._state.vocabulary.words
-        return {words[term]: strength for term, _, strength in self._verdicts.counted(self._reading(page))}
-
     def _question(self, page: Page) -> Question:
         quotation = self._verdicts.excerpt(self._reading(page), pages.text_of(self._record, page.id))
         return Question(page.url, page.title, quotation, page.relevance, page.relevant)

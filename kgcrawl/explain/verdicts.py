@@ -14,7 +14,6 @@ from kgcrawl.relevance.page_words import PageWords
 from kgcrawl.relevance.profiles import term_strengths
 from kgcrawl.relevance.strategy import Strategy
 from kgcrawl.store.rows import Page
-from kgcrawl.text.phrases import PhraseIndex
 from kgcrawl.text.vocabulary import acronym
 from kgcrawl.text.words import spans
 from kgcrawl.topic.model import Term
@@ -36,7 +35,7 @@ class VerdictExplainer:
         self._topic, self._matcher = strategy.criteria.topic, strategy.matcher
 
     def of(self, page: Page, reading: PageWords, text: str) -> Verdict:
-        counted = self.counted(reading)[:_MOST_EVIDENCE]
+        counted = self._counted(reading)[:_MOST_EVIDENCE]
         terms = {term for term, _, _ in counted}
         in_text = tuple(self._spans(_without_boilerplate(text, reading), terms))
         heading = f"{page.title}\n{page.description}"
@@ -57,7 +56,7 @@ class VerdictExplainer:
             title_spans=tuple(span for span in in_heading if span.end <= len(page.title)),
         )
 
-    def counted(self, reading: PageWords) -> list[tuple[int, int, float]]:
+    def _counted(self, reading: PageWords) -> list[tuple[int, int, float]]:
         """Each term that counted, with its count and its strength; the strongest first."""
         terms, counts, strengths, _ = term_strengths(reading, self._matcher)
         strengths = strengths * self._strategy.pages.term_weights(terms)
@@ -66,10 +65,13 @@ class VerdictExplainer:
 
     def excerpt(self, reading: PageWords, text: str) -> str:
         """A quotation by which to judge the page: around one of its strongest terms, or else its first words."""
-        text = _without_boilerplate(text, reading)[:_EXCERPT_WITHIN].strip()
-        terms = {term for term, _, _ in self.counted(reading)[:_EXCERPT_TERMS]}
-        start = Span("", 0, min(len(text), _AROUND_IN_EXCERPT))
-        return _quotation(text, next(self._spans(text, terms), start), _AROUND_IN_EXCERPT) if text else ""
+        text = _without_boilerplate(text, reading)[:_EXCERPT_WITHIN]
+        terms = {term for term, _, _ in self._counted(reading)[:_EXCERPT_TERMS]}
+        quotations = [_quotation(text, span, _AROUND_IN_EXCERPT) for span in self._spans(text, terms)]
+        # A heading would only repeat the title.
+        in_prose = (quotation for quotation in quotations if len(quotation.encode()) >= _AROUND_IN_EXCERPT)
+        opening = " ".join(text.split())[: 2 * _AROUND_IN_EXCERPT]
+        return next(in_prose, max(quotations, key=len, default=opening))
 
     def _remarks(self, page: Page, row: int) -> Iterator[str]:
         table = self._strategy.table
@@ -161,16 +163,6 @@ class VerdictExplainer:
         above = {iri: [parent for parent in self._graph.parents(iri) if parent in inside] for iri in inside}
         # Equivalent concepts are each other's parents.
         return {iri for iri, parents in above.items() if all(iri in above[parent] for parent in parents)}
-
-
-def occurrences(text: str, terms: Collection[str]) -> Iterator[Span]:
-    found, index, place = list(spans(text)), PhraseIndex(terms), 0
-    words = [span.word for span in found]
-    while place < len(found):
-        match = index.longest(words, place)
-        if match:
-            yield Span(match[0], found[place].start, found[match[1] - 1].end)
-        place = match[1] if match else place + 1
 
 
 def _without_boilerplate(text: str, reading: PageWords) -> str:

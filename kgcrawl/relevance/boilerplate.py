@@ -16,7 +16,7 @@ from kgcrawl.relevance.observation import Observation
 _MANY_PAGES = 10  # a line on so many pages of a site is boilerplate, and so is one on...
 _SITE_SHARE = 0.6  # ...this share of a small site's pages,
 _FEW_PAGES = 4  # if they are at least so many
-_MOST_COUNTED = 500_000  # lines; beyond that, the rarest are forgotten
+_MOST_COUNTED = 500_000  # lines; beyond that, the rarer half is forgotten
 _WHOLE_SITE = 0  # in place of a line's hash: it counts the site's pages
 _HASH, _WORDS, _END = range(3)  # the columns of `Document.blocks`
 
@@ -37,18 +37,18 @@ class Boilerplate(Checkpointable):
 
     def __init__(self) -> None:
         self._pages: Counter[int] = Counter()  # by the site's hash and the line's, as one number
+        self._last: tuple[Observation, _Lines] | None = None  # a new page is searched, and then counted
 
     def count(self, seen: Observation) -> None:
         """Show it each page once. Copies would make the whole of their original boilerplate."""
-        site, lines = _Lines.of(seen)[:2]
+        site, lines = self._lines(seen)[:2]
         self._pages.update({site | _WHOLE_SITE, *lines})
-        least = 1
-        while len(self._pages) > _MOST_COUNTED / (1 if least == 1 else 2):
-            least += 1
-            self._pages = Counter({line: pages for line, pages in self._pages.items() if pages >= least})
+        if len(self._pages) > _MOST_COUNTED:
+            usual = int(np.median(np.fromiter(self._pages.values(), np.int32)))
+            self._pages = Counter({line: pages for line, pages in self._pages.items() if pages > usual})
 
     def find(self, seen: Observation) -> Repeated:
-        site, lines, word_edges, text_edges = _Lines.of(seen)
+        site, lines, word_edges, text_edges = self._lines(seen)
         enough = min(_MANY_PAGES, max(_FEW_PAGES, _SITE_SHARE * self._pages[site | _WHOLE_SITE]))
         is_repeated = np.fromiter(map(self._pages.get, lines, repeat(0)), np.int64, len(lines)) >= enough
         if not is_repeated.any():
@@ -59,6 +59,11 @@ class Boilerplate(Checkpointable):
         in_text = characters[characters[:, 0] < characters[:, 1]]
         words = word_edges[turns].tolist()
         return Repeated(list(zip(words[::2], words[1::2], strict=True)), in_text.astype("<u4").tobytes())
+
+    def _lines(self, seen: Observation) -> "_Lines":
+        if self._last is None or self._last[0] is not seen:
+            self._last = seen, _Lines.of(seen)
+        return self._last[1]
 
     def state(self) -> dict[str, Array]:
         size = len(self._pages)

@@ -17,7 +17,7 @@ _LEAST_STEM_WEIGHT = 0.2  # of an added word whose compounds count
 _LEAST_LABEL_IDF = 3.0
 _IDF_PER_EXTRA_WORD = 1.5  # a phrase is rarer than its rarest word
 _UNKNOWN_WORD_IDF = 7.0  # above this, the lemma table may lack a word's plural
-_BY_WORD = ("idf", "value", "certainty", "named", "_folded", "_is_acronym", "_can_begin", "_can_follow")
+_BY_WORD = ("idf", "value", "certainty", "named", "stem", "_folded", "_is_acronym", "_can_begin", "_can_follow")
 
 
 class Matcher:
@@ -31,6 +31,7 @@ class Matcher:
         self.value: Array = np.zeros(0, np.float32)  # a term's weight times its certainty
         self.certainty: Array = np.zeros(0, np.float32)  # that a term has the topic's sense, wherever it stands
         self.named: Array = np.zeros(0, np.float32)  # the weight, for the ontology's own words alone
+        self.stem: Array = np.zeros(0, np.int32)  # for a term: itself, or the one that it is a compound of
         self._folded: Array = np.zeros(0, np.intp)  # the word that an acronym or an unknown plural stands for
         self._is_acronym: Array = np.zeros(0, bool)  # whether the topic has it in capitals
         self._can_begin: Array = np.zeros(0, bool)
@@ -67,7 +68,7 @@ class Matcher:
 
     def catch_up(self) -> None:
         """Look up the words that the vocabulary has gained."""
-        while self.size < len(self.vocabulary):  # folding a word may add another
+        while self.size < len(self.vocabulary):  # looking a word up may add another
             self._look_up(self.vocabulary.words[self.size :])
 
     def is_label(self, word: int) -> bool:
@@ -94,13 +95,14 @@ class Matcher:
             for name in _BY_WORD:
                 setattr(self, name, with_room(getattr(self, name), rows.stop))
         self.idf[rows] = idfs(words)
-        self._folded[rows] = np.arange(rows.start, rows.stop)
+        self.stem[rows] = self._folded[rows] = np.arange(rows.start, rows.stop)
         self._can_begin[rows] = list(map(self._phrases.can_begin, words))
         self._can_follow[rows] = list(map(self._phrases.can_follow, words))
         for number, word in enumerate(words, self.size):
             term = self.table.get(word)
             if not word.isascii():
-                term = term or self._compound(word)
+                if term is None and (stem := self._stem_of(word)):
+                    term, self.stem[number] = _compound(self.table[stem]), self.vocabulary[stem]
             elif word.isupper():
                 self._folded[number] = self.vocabulary[base_form(word)]
                 self._is_acronym[number] = term is not None
@@ -143,17 +145,20 @@ class Matcher:
         parts = term.split()
         return len(parts) > 1 and all(self.table[p].weight <= entry.weight for p in parts if p in self.table)
 
-    def _compound(self, word: str) -> Term | None:
+    def _stem_of(self, word: str) -> str | None:
         """汽车厂 is about 汽车. Two characters count only at an end, since they may straddle two inner words."""
         if len(word) < 3 or not self._stems:
             return None
         for size in range(len(word) - 1, 1, -1):
             for start in range(len(word) - size + 1) if size > 2 else (0, len(word) - 2):
                 if word[start : start + size] in self._stems:
-                    stem = self.table[word[start : start + size]]
-                    weight = stem.weight * _COMPOUND_WEIGHT * stem.certainty**2  # 流感病毒 has another sense of 病毒
-                    return stem._replace(weight=weight, route="compound" if stem.route == "label" else stem.route)
+                    return word[start : start + size]
         return None
+
+
+def _compound(stem: Term) -> Term:
+    weight = stem.weight * _COMPOUND_WEIGHT * stem.certainty**2  # 流感病毒 has another sense of 病毒
+    return stem._replace(weight=weight, route="compound" if stem.route == "label" else stem.route)
 
 
 def _is_chinese_word(term: str) -> bool:

@@ -25,7 +25,9 @@ from kgcrawl.text.idf import usual_share
 _LEAST_STRENGTH = 0.02  # keeps the logarithm finite
 _EXAMPLE_STRENGTH = 0.05  # a page whose terms have this strength can be half an example
 _USUAL_WEIGHT = 1000.0  # of a page
-_EVERYDAY_CHANCE = 0.02  # the share of general text at which a topic's terms are everyday words
+_LENGTH_RANGE = -1.0, 1.5  # as logarithms of that
+_SHARPNESS = 1.5  # doubtful pages teach less than their chance would have it
+_EVERYDAY_CHANCE = 0.015  # the share of general text at which a topic's terms are everyday words
 _BEST_PAGES, _BEST_SHARE, _USUAL_BEST = 10, 0.25, 2.0  # the best pages are so many, or this share if that is fewer
 _IDF_PAGES = 200.0  # general text counts as so many pages in the crawl's own IDF...
 _COMPANY_PAGES = 100.0  # ...and as so many pages off topic in a word's company
@@ -160,12 +162,14 @@ class PageModel(Checkpointable):
         if lesson and before:
             features = before.features | lesson.features(pages, before.beliefs, before.taught)
             features["strength"] = np.log(lesson.strength(pages) + _LEAST_STRENGTH)
-            features.setdefault("clearness", np.logaddexp(0, before.log_odds))
+            # On a long page the terms are a good sample; a short one leans more on its other words.
+            features["strength if long"] = features["strength"] * np.clip(features["length"], *_LENGTH_RANGE)
         else:
             features = self._term_features(pages)
         column = self.lessons.index(lesson) + 1 if lesson else 0
         log_odds = np.asarray(sum(WEIGHTS[name][1][column] * value for name, value in features.items()))
-        beliefs = (logistic(log_odds) * pages.strength / (pages.strength + _EXAMPLE_STRENGTH)).astype(np.float32)
+        has_terms = pages.strength / (pages.strength + _EXAMPLE_STRENGTH)
+        beliefs = (logistic(_SHARPNESS * log_odds) * has_terms).astype(np.float32)
         taught = np.where(np.isnan(pages.marks), beliefs, pages.marks).astype(np.float32) * pages.is_counted
         return _Estimate(features, log_odds, beliefs, taught)
 
@@ -176,13 +180,14 @@ class PageModel(Checkpointable):
         return estimates
 
     def _term_features(self, pages: Pages) -> Features:
+        everyday = self._matcher.chance_share / _EVERYDAY_CHANCE
+        telling = 1 / (1 + everyday**2)  # a topic of everyday words has some of them in any title
         return {
             "strength": np.log(pages.strength + _LEAST_STRENGTH),
-            "occurrences": np.log1p(pages.facts[:, Fact.OCCURRENCES]),
-            "length": np.log(pages.facts[:, Fact.WEIGHT] / _USUAL_WEIGHT),
-            "title": pages.facts[:, Fact.TITLE],
-            "lead": np.log1p(pages.facts[:, Fact.LEAD]),
-            "everyday terms": np.log1p(self._matcher.chance_share / _EVERYDAY_CHANCE),
+            "length": telling * np.log(pages.facts[:, Fact.WEIGHT] / _USUAL_WEIGHT),
+            "title": telling * pages.facts[:, Fact.TITLE],
+            "lead": telling * np.log1p(pages.facts[:, Fact.LEAD]),
+            "everyday terms": np.log1p(everyday),
             "best pages": np.log(self.best / _USUAL_BEST),
             "constant": 1.0,
         }

@@ -31,8 +31,7 @@ _STRAY = 1.8  # a term that occurs this often, outside the title and with no oth
 class Fact(IntEnum):
     TITLE = 0  # how far the title has a term, up to 1
     LEAD = 1  # the terms in the first words of the text
-    OCCURRENCES = 2  # of all terms
-    WEIGHT = 3  # the TF-IDF weight of all its words
+    WEIGHT = 2  # the TF-IDF weight of all its words
 
 
 class TermStrengths(NamedTuple):
@@ -66,11 +65,11 @@ class Profiles(Checkpointable):
         _fill(self.words[row], page.words[heaviest])
         _fill(self.weights[row], weights[heaviest])
         weight = float(weights.sum()) + _PADDING
-        terms, counts, strengths, values = _term_strengths(page, self._matcher, weight)
+        terms, _, strengths, values = _term_strengths(page, self._matcher, weight)
         _fill(self.terms[row], terms)
         _fill(self.strengths[row], strengths)
         in_title, in_lead = ((words[:, None] == terms).sum(axis=0) @ values for words in (page.field(TITLE), page.lead))
-        self.facts[row] = min(1, max(0, in_title)), max(0, in_lead), max(0, counts @ values), weight
+        self.facts[row] = min(1, max(0, in_title)), max(0, in_lead), weight
 
 
 def term_strengths(page: PageWords, matcher: Matcher) -> TermStrengths:
@@ -92,7 +91,8 @@ def _term_strengths(page: PageWords, matcher: Matcher, page_weight: float) -> Te
     # A word with several senses, such as "virus", has the topic's as far as other terms on the page do.
     doubt = _DOUBT * min(1.0, (matcher.label_count - 1) / _SUPPORTING_LABELS)
     sure = values * matcher.certainty[terms] ** doubt
-    support = (_SUPPORT * (values @ shares - values * shares)).clip(0, 1) ** 2
+    stems = np.unique(matcher.stem[terms], return_inverse=True)[1]  # its own compounds are no other terms
+    support = (_SUPPORT * (values @ shares - np.bincount(stems, values * shares)[stems])).clip(0, 1) ** 2
     occurrences = float(
         np.where(page.emphasis[places] < TITLE_EMPHASIS, counts, page.emphasis[places]) @ np.abs(values)
     )

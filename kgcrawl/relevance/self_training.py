@@ -93,6 +93,7 @@ class Lesson(Checkpointable):
         return {
             "company": np.log(row_sums(pages.shares, self.company(pages, beliefs, taught)) + _LEAST_COMPANY),
             "likeness": trust * np.log(self._likeness(pages, taught) / self.typical + _LEAST_LIKENESS),
+            "few examples": 1 - trust,
             "narrowness": np.log(min(self.typical, _MOST_LIKENESS) / _USUAL_LIKENESS),
             "background": trust * np.log(self.background / _USUAL_BACKGROUND),
         }

@@ -25,6 +25,7 @@ _BEST_SEMEME_SHARE = 0.7  # of a sense's fit; the rest is the mean of all its se
 _NEARBY_WEIGHT = 0.5  # of the fit to a concept's neighbours, beside that to the whole ontology
 _TINY_ONTOLOGY = 20  # words
 _LARGE_ONTOLOGY = 10_000  # concepts
+_SMALL_DICTIONARY = 1000  # senses; a smaller one is of one field, whose sememes are rarer than it has them
 _LARGEST_PART = 0.9  # a word of a name is never the whole of it
 _USUAL_COVERAGE = 0.7  # the share of an ontology's words whose sense HowNet has, in a field that it knows
 _COVERAGE_POWER = 3
@@ -59,7 +60,7 @@ class _Usage:
     """How many distinct words of an ontology, or of a part of it, have each sememe."""
 
     def __init__(self, words: Iterable[tuple[str, dict[str, float]]], hownet: HowNet) -> None:
-        self._hownet = hownet
+        self._hownet, self._dictionary_size = hownet, max(hownet.sense_count, _SMALL_DICTIONARY)
         self._by_word = dict(words)
         self._totals: dict[str, float] = defaultdict(float)
         for sememes in self._by_word.values():
@@ -82,7 +83,7 @@ class _Usage:
         return fit
 
     def _gain(self, sememe: str, others: float) -> float:
-        expected = len(self._by_word) * self._hownet.sememe_counts[sememe] / self._hownet.sense_count
+        expected = len(self._by_word) * self._hownet.sememe_counts[sememe] / self._dictionary_size
         return math.log((others + _CHANCE) / (expected + _CHANCE)) if others > expected else 0.0
 
 

@@ -18,7 +18,7 @@ SIGNALLED = """
 import os, sys
 from kgcrawl.cli import main
 def watch(frame, event, _):
-    if event == "return" and frame.f_code.co_name == "finish_judging":
+    if event == "return" and frame.f_code.co_name == "set_judged":
         os.kill(os.getpid(), {})
 sys.setprofile(watch)
 main()
@@ -71,7 +71,7 @@ def test_it_gives_what_a_run_with_those_criteria_gives(office, crawl, done, lexi
 
 
 def test_newly_installed_hownet_is_applied(office, crawl, original, lexicon, tmp_path):
-    done = crawl(office(DEVICE_MOUSE), hownet="none")
+    done = crawl(office(DEVICE_MOUSE), hownet=None)
     assert relevant(done) == {"stapler", "pencil"}
     own = {"KGCRAWL_HOWNET": "", "HOME": str(tmp_path)}
     command.kgcrawl("hownet", "install", lexicon, env=own)
@@ -80,7 +80,9 @@ def test_newly_installed_hownet_is_applied(office, crawl, original, lexicon, tmp
     assert scores(done) == scores(original)
 
 
-def test_hownet_is_not_dropped_unasked(office, done):
+def test_hownet_is_not_dropped_unasked(office, crawl, lexicon, tmp_path):
+    done = crawl(office(DEVICE_MOUSE), hownet=shutil.copytree(lexicon, tmp_path / "moved"))
+    shutil.rmtree(tmp_path / "moved")
     before = scores(done)
     assert (done.rescore().changes, scores(done)) == ([], before)
     with pytest.raises(HowNetError, match="--hownet"):

@@ -1,10 +1,12 @@
 import json
 import math
+from itertools import pairwise
 
 import pytest
 
 from kgcrawl import Crawl
-from kgcrawl.explain.verdicts import occurrences
+from kgcrawl.explain.explainer import Explainer
+from kgcrawl.store.record import Record
 from tests.rdf.crawls import DATABASES, crawl
 from tests.support.command import kgcrawl, refusal
 from tests.support.site import Reply, Site, page, redirect
@@ -54,10 +56,36 @@ def test_an_unknown_url_is_one_line(example_crawl, site):
     assert "never saw" in refusal("explain", example_crawl, f"{site}/nowhere")
 
 
-def test_terms_are_found_as_they_are_written():
-    text = "Operating Systems和資料庫, a system"
-    found = [text[start:end] for _, start, end in occurrences(text, ["operating system", "system", "数据库"])]
-    assert found == ["Operating Systems", "資料庫", "system"]
+def test_every_step_of_a_path_is_an_edge_of_the_concept_graph(example_crawl):
+    graph, routes = Crawl(example_crawl).concept_graph, set()
+    with Record(example_crawl) as record:
+        explainer = Explainer(record)
+        verdicts = [explainer.explain(page.url).verdict for page in Crawl(example_crawl).pages()]
+    for evidence in (evidence for verdict in verdicts for evidence in verdict.evidence):
+        for start, relation, end in evidence.path:
+            assert relation in {edge["relation"] for edge in graph[start][end].values()}
+        upwards = [evidence.concept, *(step.concept for step in evidence.ascent)]
+        assert [(edge.start, edge.end) for edge in evidence.path[len(evidence.path) - len(evidence.ascent) :]] == list(
+            pairwise(upwards)
+        )
+        if evidence.route == "definition":
+            senses = (edge["sense"] for edge in graph[evidence.concept][evidence.sense].values())
+            assert evidence.through in {sense.name for sense in senses}
+        routes.add((evidence.route, evidence.path[0].relation if evidence.path else None))
+    assert {("label", "type"), ("label", "subClassOf"), ("definition", "sense"), ("sememe", "sememe")} <= routes
+
+
+def test_terms_are_found_as_they_are_written_and_as_often_as_they_counted(tmp_path):
+    text = "Operating Systems和資料庫 keep a database. It is operating. Systems differ."
+    with Site({"/": page("A database", text)}) as web:
+        done = Crawl(crawl(tmp_path / "crawl", web.url("/")))
+    verdict = done.explain(web.url("/")).verdict
+    written = {(term, done.text(verdict.page)[start:end]) for term, start, end in verdict.spans}
+    assert {("operating system", "Operating Systems"), ("数据库", "資料庫"), ("database", "database")} <= written
+    assert verdict.title_spans == (("database", 2, 10),)
+    for evidence in verdict.evidence:
+        assert dict(evidence.places).get("text", 0) == sum(span.term == evidence.term for span in verdict.spans)
+        assert sum(count for _, count in evidence.places) == evidence.count
 
 
 def test_a_sitemap_is_named_and_a_redirect_takes_no_other_urls_priority(tmp_path):

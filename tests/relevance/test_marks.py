@@ -94,7 +94,7 @@ def test_a_duplicate_and_a_redirect_stand_for_their_pages(crawl, site):
 
 
 def test_nothing_is_marked_if_any_url_has_no_page(crawl, site):
-    with pytest.raises(CrawlError, match=r"missing \(http-error\), .*nowhere \(never seen\)"):
+    with pytest.raises(CrawlError, match=r"missing \(gone\), .*nowhere \(never seen\)"):
         crawl.mark(map(site.url, ["/car0", "/missing", "/nowhere"]), False)
     assert all(page.mark is None for page in crawl.pages())
     assert "one of --relevant" in refusal("mark", crawl.folder, site.url("/car0"), "--relevant", "--clear")

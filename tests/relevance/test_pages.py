@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -104,3 +105,43 @@ def test_every_score_is_between_zero_and_one(birds, texts):
         first = bench.observe(f"/{n}", page("t", " ".join(words), {f"/{n + 1}": " ".join(words[:3])}))
         assert all(0 <= score <= 1 for score in (first.relevance, bench.final(f"/{n}").relevance))
         assert 0 <= bench.priorities(f"/{n + 1}")[0] <= 1
+
+
+def test_a_name_in_capitals_matches_only_in_capitals(tmp_path):
+    classes = {"Sad": "SAD", "Aids": "AIDS", "Vaccine": "AIDS vaccine", "Lock": "lock", "Csrf": "CSRF", "Big": "ASTHMA"}
+    bench = Bench(build_topic(load_ontology(write_ontology(tmp_path / "t.ttl", classes)), None))
+    assert bench.terms(page("", "A sad man, Sad and cold, with hearing aids")) == {}
+    assert bench.terms(page("", "SAD and AIDS, and an AIDS vaccine")) == {"SAD": 1, "AIDS": 1, "aids vaccine": 1}
+    assert bench.terms(page("", "LOCK TABLE, a csrf token and asthma")) == {"lock": 1, "csrf": 1, "asthma": 1}
+
+
+def test_a_plural_that_no_dictionary_has_is_its_term(tmp_path):
+    topic = build_topic(load_ontology(write_ontology(tmp_path / "t.ttl", {"A": "coroutine", "B": "CPU"})), None)
+    assert Bench(topic).terms(page("", "Coroutines on two CPUs")) == {"coroutine": 1, "CPU": 1}
+
+
+def test_a_term_on_all_sorts_of_pages_counts_less_than_one_on_pages_about_the_topic(tmp_path):
+    classes = {name: name.lower() for name in ("Heron", "Falcon", "Sparrow", "Plumage", "Crane")}
+    bench = Bench(build_topic(load_ontology(write_ontology(tmp_path / "t.ttl", classes)), None))
+    for n in range(40):
+        bench.observe(f"/{n}", page("", f"{filler(n, 150)} {BIRD_WORDS * 2 if n % 4 == 0 else 'A crane lifts it.'}"))
+    assert [n for n in range(40) if bench.final(f"/{n}").relevant] == list(range(0, 40, 4))
+    crane, heron = bench.strategy.pages.term_weights(np.array([bench.vocabulary[word] for word in ("crane", "heron")]))
+    assert crane < 0.6 < 1 < heron
+
+
+def test_nothing_is_kept_where_nothing_is_on_topic_and_a_stray_term_is_not_lifted_where_all_else_is(birds):
+    off_topic, on_topic = Bench(birds), Bench(birds)
+    for n in range(30):
+        off_topic.observe(f"/{n}", page("", filler(n, 150) + " A bird flew by." * (n % 3 == 0)))
+        on_topic.observe(f"/{n}", page("", BIRD_WORDS * 2 + filler(n)))
+    on_topic.observe("/stray", page("", filler(99, 150) + " A bird flew by."))
+    assert not any(off_topic.final(f"/{n}").relevant for n in range(0, 30, 3))
+    assert not on_topic.final("/stray").relevant
+
+
+def test_a_page_is_judged_alike_before_and_after_it_is_learned_from(birds):
+    bench = taught(birds)
+    bench.final("/early")
+    first_sight = bench.observe("/late", page("", "A migratory bird and a heron roost and forage. " + filler(7, 60)))
+    assert bench.final("/late").relevance == pytest.approx(first_sight.relevance, abs=0.03)

@@ -79,3 +79,12 @@ def test_the_telling_word_of_a_label_counts_by_itself(tmp_path):
 def test_an_ontology_with_no_usable_name_is_refused(tmp_path):
     with pytest.raises(OntologyError, match="has a name"):
         build_topic(load_ontology(write_ontology(tmp_path / "t.ttl", {"X_0001": "the"})), None)
+
+
+def test_a_field_that_hownet_does_not_know_gains_no_word(tmp_path, hownet_zip):
+    names = """thread, process, task, worker, lock, semaphore, barrier, event, deadlock, race condition, starvation,
+    queue, pipe, shared memory, signal, executor, future, thread safety, thread-safe, dirty read, child process,
+    daemon thread"""
+    ontology = write_ontology(tmp_path / "t.ttl", {f"C{n}": name.strip() for n, name in enumerate(names.split(","))})
+    terms = build_topic(load_ontology(ontology), find_hownet(str(hownet_zip))).terms
+    assert {term.route for term in terms.values()} == {"label", "part"}

@@ -18,6 +18,7 @@ _ANY_LINK, _FOR_TERMS, _FOR_CONTEXT, _FOR_AFFINITY, _FOR_RELEVANCE = -4.0, 4.5, 
 
 _STEM = 5  # letters
 _ABBREVIATION = 4  # letters, as "auth" has
+_PART_OF_A_NAME = 0.3  # "control" says little of access control
 _FEW_STEMS = 150  # among many more, most words would find one by chance
 _HUB_WORDS = frozenset({
     "archive", "browse", "catalog", "catalogue", "category", "content", "contents", "directory", "documentation",
@@ -80,10 +81,14 @@ class Hints:
         self.hubs: Array = np.zeros(0, np.float32)
         self._matcher, self._size = matcher, 0
         names = [name for name, term in matcher.table.items() if term.route == "label" and term.weight > 0]
-        words = {word for name in names if name.isascii() for word in name.split() if len(word) >= _ABBREVIATION}
-        self._beginnings = {word[:size] for word in words for size in (_ABBREVIATION, _STEM)}
-        self._short_words = {word for word in words if len(word) == _ABBREVIATION}
-        self._stem_value = _FEW_STEMS / (_FEW_STEMS + len(words))
+        worth: dict[str, float] = {}
+        for parts in (name.lower().split() for name in names if name.isascii()):
+            for word in (word for word in parts if len(word) >= _ABBREVIATION):
+                worth[word] = max(worth.get(word, 0), 1 if len(parts) == 1 else _PART_OF_A_NAME)
+        scale = _FEW_STEMS / (_FEW_STEMS + len(worth))
+        best_last = sorted(worth.items(), key=lambda item: item[1])
+        self._beginnings = {word[:size]: scale * value for word, value in best_last for size in (_ABBREVIATION, _STEM)}
+        self._short_words = {word: scale * value for word, value in best_last if len(word) == _ABBREVIATION}
 
     def catch_up(self) -> None:
         """Look up the words that the vocabulary has gained."""
@@ -91,6 +96,6 @@ class Hints:
             rows = slice(self._size, self._matcher.size)
             new, self._size = self._matcher.vocabulary.words[rows], rows.stop
             self.stems, self.hubs = with_room(self.stems, rows.stop), with_room(self.hubs, rows.stop)
-            alike = [word[:_STEM] in self._beginnings or word[:_ABBREVIATION] in self._short_words for word in new]
-            self.stems[rows] = self._stem_value * np.array(alike)
+            begins, is_in = self._beginnings.get, self._short_words.get
+            self.stems[rows] = [begins(word[:_STEM]) or is_in(word[:_ABBREVIATION], 0) for word in new]
             self.hubs[rows] = list(map(_HUB_WORDS.__contains__, new))

@@ -36,7 +36,7 @@ REAL_CRAWLS = (
 )
 SUGGEST_TASKS = ("wiki-music", "wiki-birds", "wiki-computing", "wiki-railways", "sina-cars", "sina-sports")
 FIVE_WORDS = {
-    "manuals-concurrency": ("concurrency", "thread", "lock", "deadlock", "parallelism"),
+    "manuals-concurrency": ("concurrency", "thread", "lock", "parallel", "asynchronous"),
     "manuals-security": ("security", "authentication", "encryption", "password", "firewall"),
     "wiki-railways": ("railway", "train", "locomotive", "station", "track"),
 }

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from kgcrawl.authoring.suggestion_file import Suggestion
     from kgcrawl.ontology.model import Ontology
 
-_TOP, _TOP_APPLIED = 50, 20
+_TOP, _TOP_APPLIED = 50, 10
 _PAIRS_SHOWN = 10
 _KEYS = "y add, n never propose again, s add as a synonym of the parent, p choose the parent, Enter skip, q end"
 

@@ -88,6 +88,11 @@ class Tab:
         with self.leaving():
             field.send_keys(text, Keys.ENTER)
 
+    def type_over(self, selector, text):
+        field = self.find(selector)
+        field.send_keys(Keys.CONTROL, "a")
+        field.send_keys(text)
+
     def press(self, key):
         ActionChains(self.driver).send_keys(key).perform()
 

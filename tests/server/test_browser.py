@@ -222,7 +222,7 @@ def test_a_query_is_written_in_a_blank_editor_and_its_address_can_be_kept(tab, s
 def test_a_changed_query_loses_its_name_and_survives_the_language_switch(tab, cellar_server):
     tab.open(cellar_server, "/query", name="pages")
     text = "SELECT ?title { ?page a kg:KeptPage ; dcterms:title ?title }"
-    tab.find("#query").send_keys(Keys.CONTROL, "a", Keys.NULL, text)
+    tab.type_over("#query", text)
     tab.follow("中文")
     assert (tab.find("#query").get_property("value"), tab.texts("#editor h2")) == (text, ["自定义查询"])
     tab.click("#editor button")
@@ -240,7 +240,7 @@ def test_run_brings_the_result_or_the_fault_into_view(tab, cellar_server):
         ("SELECT\n?page (COUNT(*) AS ?n)\n{ ?page a ?type }\nGROUP BY ?type", "?page"),
         ('SELECT * {\n?page dcterms:title "wine }\nLIMIT 1', "quot"),
     ]:
-        tab.find("#query").send_keys(Keys.CONTROL, "a", Keys.NULL, query)
+        tab.type_over("#query", query)
         tab.click("#editor button")
         assert tab.is_in_view("#problem")
         assert "line 2" in tab.texts("#problem")[0] and cause in tab.texts("#problem")[0]
@@ -305,6 +305,7 @@ def test_a_page_of_another_site_runs_no_query(desktop, server):
     with Site({"/": html}) as site:
         desktop.open(site)
         desktop.follow("Look")
+        desktop.errors()  # Firefox tells of the image that was refused
         assert "has not been run" in desktop.find("#outcome .notice").text
     desktop.click("#editor button")
     assert desktop.texts("#result td") == ["true"]

@@ -117,7 +117,7 @@ def measure(classes: int, folder: Path, commands: bool) -> bool:
 
         cost(site, cache, "check", "software")  # HowNet and the word frequencies are compiled once for a machine
         print(f"| With {classes:,} classes | Cost |\n| --- | --- |")
-        run = ("run", ontology, site.url("/"), "--out", crawl, "--delay", 0, "--max-pages")
+        run = ("run", ontology, site.url("/"), "--out", crawl, "--delay", 0, "--page-threshold", 0, "--max-pages")
         results = [
             row("The first `run`", *run, 20, good=lambda c: c.first_request and c.longest_silence < SILENT_SECONDS),
             row("A resume", *run, 40, good=lambda c: c.first_request and c.first_request < RESUME_SECONDS),

@@ -1,4 +1,4 @@
-"""The places in a line whose words are those of a name. Whether they have its sense is decided later."""
+"""The places in a sentence whose words are those of a name. Whether they have its sense is decided later."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -27,8 +27,8 @@ class Candidate(NamedTuple):
     after: str
 
 
-class _Line:
-    """A line's tokens as names are compared with them: without articles, and with abbreviations written out."""
+class _Sentence:
+    """A sentence's tokens as names are compared with them: without articles, and with abbreviations written out."""
 
     def __init__(self, text: str, long_forms: Mapping[str, list[str]]) -> None:
         self.text, self._long_forms = text, long_forms
@@ -71,23 +71,23 @@ class _Line:
 
 
 def candidates(text: str, lexicon: Lexicon, long_forms: Mapping[str, list[str]]) -> Iterator[Candidate]:
-    """`text` is one line. `long_forms` has the tokens of each abbreviation that the page defines."""
-    line = _Line(text, long_forms)
-    for key, indexes, tokens in _readings(line, lexicon):
+    """`text` is one sentence. `long_forms` has the tokens of each abbreviation that the page defines."""
+    sentence = _Sentence(text, long_forms)
+    for key, indexes, tokens in _readings(sentence, lexicon):
         first, last = min(indexes), max(indexes)
-        entries = _best([entry for entry in lexicon.entries[key] if _fits(entry, tokens, line, first)], tokens)
-        if entries and line.runs_on(first, last):
-            start, end = line.span(first)[0], line.span(last)[1]
+        entries = _best([entry for entry in lexicon.entries[key] if _fits(entry, tokens, sentence, first)], tokens)
+        if entries and sentence.runs_on(first, last):
+            start, end = sentence.span(first)[0], sentence.span(last)[1]
             if is_chinese(key[-1]):  # the name may start or end inside a word
-                before, _, after = join([line.keys[index] for index in indexes]).partition(key)
+                before, _, after = join([sentence.keys[index] for index in indexes]).partition(key)
                 if end - start > len(before) + len(after):
                     start, end = start + len(before), end - len(after)
-            yield Candidate(start, end, entries, line.token(first - 1), line.token(last + 1))
+            yield Candidate(start, end, entries, sentence.token(first - 1), sentence.token(last + 1))
 
 
-def _readings(line: _Line, lexicon: Lexicon) -> Iterator[tuple[str, list[int], list[str]]]:
-    """Each key that the line has, with the indexes and the tokens that give it."""
-    keys, tokens = line.keys, line.tokens
+def _readings(sentence: _Sentence, lexicon: Lexicon) -> Iterator[tuple[str, list[int], list[str]]]:
+    """Each key that the sentence has, with the indexes and the tokens that give it."""
+    keys, tokens = sentence.keys, sentence.tokens
     for index in [index for index, word in enumerate(keys) if word in lexicon.stems or not word.isascii()]:
         for key, end in lexicon.phrases.matches(keys, index):
             yield key, list(range(index, end)), tokens[index:end]
@@ -97,8 +97,8 @@ def _readings(line: _Line, lexicon: Lexicon) -> Iterator[tuple[str, list[int], l
             for indexes in _turned(keys, index + 1) if link == "of" else _coordinated(keys, index + 1, lexicon):
                 if (key := " ".join([keys[place] for place in indexes])) in lexicon.entries:
                     yield key, indexes, [tokens[place] for place in indexes]
-    if "-" in line.text:
-        yield from _hyphenated(line, lexicon)
+    if "-" in sentence.text:
+        yield from _hyphenated(sentence, lexicon)
 
 
 def _turned(keys: list[str], of: int) -> Iterator[list[int]]:
@@ -115,24 +115,24 @@ def _coordinated(keys: list[str], conjunction: int, lexicon: Lexicon) -> Iterato
             yield [conjunction - 1, *range(conjunction + 2, end)]
 
 
-def _hyphenated(line: _Line, lexicon: Lexicon) -> Iterator[tuple[str, list[int], list[str]]]:
+def _hyphenated(sentence: _Sentence, lexicon: Lexicon) -> Iterator[tuple[str, list[int], list[str]]]:
     """`sub-process` as `subprocess`, alone or at the start of a name."""
-    pairs = hyphenated_pairs(line.text)
-    for index, (first, second) in enumerate(pairwise(line.tokens)):
+    pairs = hyphenated_pairs(sentence.text)
+    for index, (first, second) in enumerate(pairwise(sentence.tokens)):
         if (first, second) in pairs:
             joined, rest = first + second, slice(index + 2, index + 2 + _LONGEST_SIDE)
-            for key, end in lexicon.phrases.matches([stem(joined), *line.keys[rest]]):
-                if line.gap(index) == "-":
-                    yield key, list(range(index, index + end + 1)), [joined, *line.tokens[rest]][:end]
+            for key, end in lexicon.phrases.matches([stem(joined), *sentence.keys[rest]]):
+                if sentence.gap(index) == "-":
+                    yield key, list(range(index, index + end + 1)), [joined, *sentence.tokens[rest]][:end]
 
 
-def _fits(entry: Entry, tokens: list[str], line: _Line, first: int) -> bool:
+def _fits(entry: Entry, tokens: list[str], sentence: _Sentence, first: int) -> bool:
     """A stem says enough inside a phrase, but not alone: a compiler is not whatever is compiled."""
     if len(entry.tokens) > 1 or len(tokens) > 1 or is_chinese(tokens[0]):
         return _phrase_fits(entry.tokens, tokens)
     (name,), (token,) = entry.tokens, tokens
     if name.isupper():
-        around = line.tokens[max(0, first - _SHOUTING + 1) : first + _SHOUTING]
+        around = sentence.tokens[max(0, first - _SHOUTING + 1) : first + _SHOUTING]
         shouted = len(around) >= _SHOUTING and all(word.isupper() for word in around if word.isalpha())
         return token.removesuffix("s") == name and not (shouted and idf(name.lower()) < TECHNICAL_IDF)
     if idf(plain(name)) >= TECHNICAL_IDF:

@@ -15,7 +15,7 @@ from kgcrawl.mentions.senses import SenseFilter
 from kgcrawl.text.words import normalised
 from kgcrawl.topic.model import Topic
 
-_LINE_END = re.compile("[\n。｡︒]")  # no name runs past a Chinese full stop either
+_SENTENCE_END = re.compile(r"[\n。.](?:(?<!\.)|(?<=[a-z)]{4}\.) )")  # but not the stop in St. John's wort
 _TITLE_WEIGHT = 4  # as many mentions in the text
 _USUAL_LENGTH = 2000  # characters, in which two mentions give a score of a half
 _MOST_ABOUT = 10
@@ -51,8 +51,7 @@ class MentionFinder:
         return PageMentions(in_text, concepts, about)
 
     def _candidates(self, text: str) -> Iterator[Candidate]:
-        searched = normalised(text)
-        if not (cues := self._lexicon.cues(searched)):
+        if not (cues := self._lexicon.cues(text)):
             return
         long_forms = {
             written: name_tokens(long)
@@ -60,12 +59,13 @@ class MentionFinder:
             for written in (short, f"{short}s")
         }
         cues.update(short for short, long in long_forms.items() if self._lexicon.stems.keys() & map(stem, long))
-        offset = 0
-        for line, searched_line in zip(_LINE_END.split(text), _LINE_END.split(searched), strict=True):
-            if any(map(searched_line.__contains__, cues)):
-                for candidate in candidates(line, self._lexicon, long_forms):
-                    yield candidate._replace(start=candidate.start + offset, end=candidate.end + offset)
-            offset += len(line) + 1
+        start = 0
+        for end in [*map(re.Match.end, _SENTENCE_END.finditer(text)), len(text)]:
+            sentence = text[start:end]
+            if any(map(normalised(sentence).__contains__, cues)):
+                for candidate in candidates(sentence, self._lexicon, long_forms):
+                    yield candidate._replace(start=candidate.start + start, end=candidate.end + start)
+            start = end
 
 
 def _without_repeats(mentions: Iterator[Mention]) -> list[Mention]:

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
-from kgcrawl.text.words import BREAK, base_form, tokenise
+from kgcrawl.text.words import BREAK, LONGEST_WORD, base_form, tokenise
 
 SKIPPED = frozenset({"the", "The", "s"})  # a name is the same without its article, or the s of a possessive
 _SHORTEST_STEM = 4
@@ -26,7 +27,7 @@ _GREEK_STEM = re.compile(r"(?<=o)t$|(?<=pla)st$")  # necrotic and necrosis, plas
 _BRACKETED = re.compile(r"(?:^|(?<=\s)|(?<=[^\x00-\x7f]))(?:\([^()]*\)|\[[^\[\]]*\])|（[^（）]*）|【[^【】]*】")
 _INVERTED = re.compile(r"([^,]+), ([^,]+)(?:, ([^,]+))?")
 _A_LIST = re.compile(r"\b(?:and|or)\b|&")
-_HYPHENATED = re.compile(r"(?<!\w)(\w++)-(?=(\w+))")
+_WORD = re.compile(r"[^\W_]+")
 _INNER_HYPHEN = re.compile(r"(?<=[^\W\d_])[-‐‑](?=[^\W\d_])")
 
 
@@ -86,7 +87,11 @@ def _uninverted(name: str) -> Iterator[str]:
 
 def hyphenated_pairs(text: str) -> set[tuple[str, str]]:
     """The words on each side of each hyphen."""
-    return {pair for word in {word for word in text.split() if "-" in word} for pair in _HYPHENATED.findall(word)}
+    pairs = set()
+    for before, after in pairwise(text.split("-")):
+        if (first := _WORD.match(before[:-LONGEST_WORD:-1])) and (second := _WORD.match(after)):
+            pairs.add((first[0][::-1], second[0]))
+    return pairs
 
 
 def name_tokens(name: str) -> list[str]:

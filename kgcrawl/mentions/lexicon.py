@@ -12,10 +12,11 @@ from kgcrawl.mentions.forms import hyphenated_pairs, name_tokens, spellings, ste
 from kgcrawl.ontology.model import Concept
 from kgcrawl.text.function_words import FUNCTION_WORDS
 from kgcrawl.text.phrases import LONGEST_PHRASE, PhraseIndex
-from kgcrawl.text.words import is_chinese, is_content, join, tokenise, without_chinese, written_forms
+from kgcrawl.text.words import is_chinese, is_content, join, normalised, tokenise, without_chinese, written_forms
 from kgcrawl.topic.model import Topic
 
 CONFIDENT = 0.6  # of a concept's HowNet sense, for its translations to name the concept
+_REMEMBERED_TOKENS = 300_000
 
 
 class Source(IntEnum):
@@ -56,6 +57,7 @@ class Lexicon:
         self.stems = Counter(word for name in names for word in name)  # with the number of names that have each
         self._names_by_anchor: dict[str, list[tuple[str, ...]]] = {}  # each under the stem that the fewest share
         self._chinese_starts: set[str] = set()
+        self._in_no_name: set[str] = set()  # tokens that have been met, and need no second look
         for name in names:
             if chinese := next(filter(is_chinese, name), None):
                 self._chinese_starts.update(form[:2] for form in written_forms(chinese))
@@ -66,12 +68,16 @@ class Lexicon:
         self._chinese_cue = re.compile(f"(?=([{first_characters}].?))") if first_characters else None
 
     def cues(self, text: str) -> set[str]:
-        """Pieces of a text, one of which is in every line that has a name. Most lines have none, and are not read.
+        """Pieces of a text, one of which is in every sentence that has a name. The others need not be read.
 
-        The text is as `words.normalised` gives it. It is not segmented, which would take longer than all the rest.
+        They are as `words.normalised` gives them. Chinese is not segmented, which would take longer than all the rest.
         """
-        latin = without_chinese(text)
-        stems = {token: stem(token) for token in set(tokenise(latin).split())}
+        unknown = normalised(" ".join(set(text.split()) - self._in_no_name))
+        latin = without_chinese(unknown)
+        stems = {token: stem(token) for token in set(tokenise(latin).split()) - self._in_no_name}
+        if len(self._in_no_name) > _REMEMBERED_TOKENS:
+            self._in_no_name.clear()
+        self._in_no_name.update(token for token, word in stems.items() if word not in self.stems)
         stems |= {f"{first}-{second}": stem(first + second) for first, second in hyphenated_pairs(latin)}
         present = set(stems.values())
         anchors = {
@@ -80,8 +86,8 @@ class Lexicon:
             if any(map(present.issuperset, self._names_by_anchor[anchor]))
         }
         cues = {token for token, word in stems.items() if word in anchors}
-        if self._chinese_cue and latin != text:
-            found = set(self._chinese_cue.findall(text))
+        if self._chinese_cue and latin != unknown:
+            found = set(self._chinese_cue.findall(unknown))
             cues |= self._chinese_starts.intersection([*found, *(pair[0] for pair in found)])
         return cues
 

@@ -63,8 +63,8 @@ def spans(text: str) -> Iterator[Span]:
 
 def token_offsets(text: str) -> list[tuple[int, int]]:
     """The start and end of each token of `tokenise`."""
-    if text.isascii():
-        return [token.span() for token in _TOKEN.finditer(text)]
+    if text.isascii() or (not _HAN_RUN.search(text) and normalised(text) == text):  # then no token is cut further
+        return list(map(re.Match.span, _TOKEN.finditer(text)))
     offsets = []
     for token in _TOKEN.finditer(text):
         parts = _cut(token[0]).split()

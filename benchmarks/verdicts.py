@@ -53,7 +53,7 @@ VIEWS = {  # with their weights in the fit
 _SHARED_WEIGHT = 3.0  # of a task whose labels are not ours
 _EXTRA_WEIGHTS = {"wiki-stw": 2.0, "sogou-health": 1.5, "sogou-military": 1.5, "sogou-software": 1.5}  # few of a kind
 _FOLDER_WEIGHT = 0.3  # of one that is labelled by folder alone
-_SOFT_F1_WEIGHT = 6.0  # beside the logistic loss
+_SOFT_F1_WEIGHT = 8.0  # beside the logistic loss
 # The least weights. Left free, the fit would let a stray term and a site's common words make a page relevant.
 _SIGNS = {"strength": 0.7, "title": 0.6, "lead": 0, "company": 0, "likeness": 0}
 

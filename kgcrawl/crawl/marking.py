@@ -19,7 +19,7 @@ from kgcrawl.crawl.state import CrawlState
 from kgcrawl.errors import CrawlError, RecordError, SettingsError
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.seeds import parse_seed
-from kgcrawl.fetch.urls import as_iri, url_key
+from kgcrawl.fetch.urls import url_key
 from kgcrawl.paths import replacing
 from kgcrawl.store import history, judgements, pages
 from kgcrawl.store.record import InUseError, Record, sole_writer
@@ -78,20 +78,15 @@ def take_marks(state: CrawlState, writer: Writer) -> bool:
 
 def find_urls(record: Record, typed_urls: Iterable[str]) -> list[Url | None]:
     """The crawl's URL for each. A page's IRI, and a URL typed without its scheme, are understood too."""
-    wanted = [(parse_seed(typed).url, "://" in typed) for typed in typed_urls]
-    keys = [_keys(url, has_scheme) for url, has_scheme in wanted]
+    keys = list(map(_keys, typed_urls))
     by_key = judgements.urls_with_keys(record, {key for spellings in keys for key in spellings})
-    found = [next(filter(None, map(by_key.get, spellings)), None) for spellings in keys]
-    if all(found):
-        return found
-    by_iri = {as_iri(url): url_id for url_id, url in judgements.unusual_urls(record)}
-    by_iri_found = (history.url_row(record, by_iri[url]) if url in by_iri else None for url, _ in wanted)
-    return [first or second for first, second in zip(found, by_iri_found, strict=True)]
+    return [next(filter(None, map(by_key.get, spellings)), None) for spellings in keys]
 
 
-def _keys(url: str, has_scheme: bool) -> list[str]:
+def _keys(typed: str) -> list[str]:
+    url = parse_seed(typed).url
     rest = url.partition("://")[2]
-    return list(map(url_key, [url] if has_scheme else [url, f"http://{rest}", f"https://{rest}"]))
+    return list(map(url_key, [url] if "://" in typed else [url, f"http://{rest}", f"https://{rest}"]))
 
 
 def _pages_to_mark(record: Record, urls: list[str], relevant: bool | None) -> list[int]:

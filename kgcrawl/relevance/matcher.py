@@ -11,13 +11,25 @@ from kgcrawl.text.phrases import LONGEST_PHRASE, PhraseIndex
 from kgcrawl.text.vocabulary import Vocabulary
 from kgcrawl.text.words import base_form, is_chinese
 from kgcrawl.topic.model import Term
+from kgcrawl.topic.terms import ENOUGH_LABELS
 
 _COMPOUND_WEIGHT = 0.7  # of a Chinese term's weight, for a longer word that contains it
 _LEAST_STEM_WEIGHT = 0.2  # of an added word whose compounds count
 _LEAST_LABEL_IDF = 3.0
 _IDF_PER_EXTRA_WORD = 1.5  # a phrase is rarer than its rarest word
 _UNKNOWN_WORD_IDF = 7.0  # above this, the lemma table may lack a word's plural
-_BY_WORD = ("idf", "value", "certainty", "named", "stem", "_folded", "_is_acronym", "_can_begin", "_can_follow")
+_BY_WORD = (
+    "idf",
+    "value",
+    "certainty",
+    "named",
+    "widens",
+    "stem",
+    "_folded",
+    "_is_acronym",
+    "_can_begin",
+    "_can_follow",
+)
 
 
 class Matcher:
@@ -31,6 +43,7 @@ class Matcher:
         self.value: Array = np.zeros(0, np.float32)  # a term's weight times its certainty
         self.certainty: Array = np.zeros(0, np.float32)  # that a term has the topic's sense, wherever it stands
         self.named: Array = np.zeros(0, np.float32)  # the weight, for the ontology's own words alone
+        self.widens: Array = np.zeros(0, bool)  # whether HowNet added it in a language that has labels
         self.stem: Array = np.zeros(0, np.int32)  # for a term: itself, or the one that it is a compound of
         self._folded: Array = np.zeros(0, np.intp)  # the word that an acronym or an unknown plural stands for
         self._is_acronym: Array = np.zeros(0, bool)  # whether the topic has it in capitals
@@ -80,6 +93,15 @@ class Matcher:
         return sum(entry.route == "label" and entry.weight > 0 for entry in self.table.values())
 
     @cached_property
+    def _has_labels(self) -> tuple[bool, bool]:
+        """For English and for Chinese."""
+        chinese = sum(
+            is_chinese(term) for term, entry in self.table.items() if entry.route == "label" and entry.weight > 0
+        )
+        enough = ENOUGH_LABELS * self.label_count
+        return self.label_count - chinese >= enough, chinese >= enough
+
+    @cached_property
     def chance_share(self) -> float:
         """The share of general text that is the topic's terms. A large ontology has many everyday words."""
         by_language = [0.0, 0.0]
@@ -117,6 +139,7 @@ class Matcher:
         self.value[number] = term.weight * term.certainty
         self.certainty[number] = term.certainty
         self.named[number] = term.weight * (term.route not in ("definition", "sememe"))
+        self.widens[number] = term.route in ("definition", "sememe") and self._has_labels[is_chinese(word)]
         self.idf[number] = _term_idf(word, term)
 
     def _is_unknown_plural(self, word: str) -> bool:

@@ -21,7 +21,7 @@ _REPETITION = 0.75  # the power of a term's count
 _USUAL_SHARE = 0.018  # of a page's weight: the unit of strength, for a topic whose terms general text has...
 _USUAL_CHANCE = 0.004  # ...this much by chance
 _LEAST_CHANCE = 0.0002
-_ADDED_WORDS = 0.6  # what the words that HowNet adds count for
+_ADDED_WORDS = 0.6  # what the words that HowNet adds count for, unless they stand for labels of another language
 _DOUBT = 5  # the power of its certainty that an unsupported term loses...
 _SUPPORTING_LABELS = 10  # ...where the topic has this many other labels to support it
 _SUPPORT = 1.5  # other terms support it fully once their strength is the inverse of this
@@ -85,7 +85,7 @@ def _term_strengths(page: PageWords, matcher: Matcher, page_weight: float) -> Te
     """A term's strength is its share of the page's TF-IDF weight, against what general text has by chance."""
     places = matcher.value[page.words].nonzero()[0]
     terms, counts = page.words[places], page.counts[places]
-    values = matcher.value[terms] * np.where(matcher.named[terms], 1, _ADDED_WORDS)
+    values = matcher.value[terms] * np.where(matcher.widens[terms], _ADDED_WORDS, 1)
     unit = _USUAL_SHARE * math.sqrt((matcher.chance_share + _LEAST_CHANCE) / _USUAL_CHANCE)
     shares = page.emphasis[places] ** _REPETITION * matcher.idf[terms] / (page_weight * unit)
     # A word with several senses, such as "virus", has the topic's as far as other terms on the page do.

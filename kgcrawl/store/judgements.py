@@ -74,8 +74,3 @@ def urls_with_keys(record: Record, keys: Iterable[str]) -> dict[str, Url]:
     query = "SELECT * FROM urls WHERE coalesce(key, url) IN (SELECT value FROM json_each(?))"
     found = (Url(*row) for row in record.db.execute(query, (json.dumps(list(keys)),)))
     return {url.key or url.url: url for url in found}
-
-
-def unusual_urls(record: Record) -> Iterator[tuple[int, str]]:
-    """Those with a character that an IRI may have to write otherwise."""
-    return record.db.execute("SELECT id, url FROM urls WHERE url GLOB '*[^a-zA-Z0-9:/._~?=&-]*'")

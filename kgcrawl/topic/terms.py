@@ -13,7 +13,7 @@ from kgcrawl.topic.names import NameTerm, name_terms
 
 _SOURCE_WEIGHTS = {"related": 0.5, "individual": 0.8}
 _WIDENING = 0.62  # the weight of added words in a language that has labels
-_ENOUGH_LABELS = 1 / 3  # the share of the labels with which a language has them
+ENOUGH_LABELS = 1 / 3  # the share of the labels with which a language has them
 _LARGE_ONTOLOGY = 250  # concepts
 _STRONGEST_PART = 0.7
 _HALF_PART = 0.7  # the summed shares of labels at which a word has half of that weight
@@ -40,7 +40,7 @@ def _added(expansion: Expansion, labels: dict[str, Term], concepts: int) -> dict
     """In a language that has its labels, added words only widen the topic. In the other they stand for the labels."""
     chinese = sum(map(is_chinese, labels)) / max(1, len(labels))
     doubt = 1 - _WIDENING * _need_for_more(concepts)
-    scales = [1 - doubt * min(1.0, share / _ENOUGH_LABELS) for share in (1 - chinese, chinese)]
+    scales = [1 - doubt * min(1.0, share / ENOUGH_LABELS) for share in (1 - chinese, chinese)]
     added = expansion.terms().items()
     return {term: entry._replace(weight=round(entry.weight * scales[is_chinese(term)], 3)) for term, entry in added}
 

@@ -102,10 +102,14 @@ def test_nothing_is_marked_if_any_url_has_no_page(crawl, site):
 
 def test_review_offers_doubtful_pages_and_never_a_marked_one(crawl, site):
     offered = json.loads(command("review", crawl.folder, "--next", 3, "--json").stdout)
-    assert all("/car" in question["url"] and "Falcon" in question["quotation"] for question in offered)
+    doubts = sorted((abs(page.relevance - 0.5), page.url) for page in crawl.pages())
+    assert offered[0]["url"] in [url for _, url in doubts[:10]]
+    assert all(question["quotation"] for question in offered)
     assert len(offered) == 3
     assert "relevant pages" in command("mark", crawl.folder, offered[0]["url"], "--irrelevant").stdout
-    everything = [question.url for question in crawl.review(100)]
+    questions = crawl.review(100)
+    assert all("Falcon" in question.quotation for question in questions if "/car" in question.url)
+    everything = [question.url for question in questions]
     assert len(set(everything)) == len(everything) == 30
     assert not {offered[0]["url"], site.url("/twin")} & set(everything)
 

@@ -13,7 +13,7 @@ from zlib import crc32
 
 from kgcrawl.text.words import BREAK
 
-NEAR = 0.8  # the Jaccard index from which texts are near-duplicates; one changed word in 27 gives this
+NEAR = 0.78  # the Jaccard index from which texts are near-duplicates; one changed word in 24 gives this
 NEAR_BY_NAME = 0.65  # for pages with one file name, such as a locale in which only the headings are translated
 _NO_NAME = re.compile(r"(?:index|default|home|main|readme)?(?:\.\w+)?|[\W\d]*(?:\.\w+)?", re.IGNORECASE)
 _SKETCH_HASHES = 128

@@ -101,7 +101,8 @@ _LOADING = re.compile(
     re.MULTILINE,
 )
 _PLEA = re.compile(
-    r"(?:enable|turn on|requires?|needs?|without|启用|开启) ?javascript" r"|javascript (?:is |must be )?(?:en|dis|requ)"
+    r"(?:enable|activate|turn on|requires?|needs?|without|启用|开启) ?javascript"
+    r"|javascript (?:is |must be )?(?:en|dis|requ)"
 )
 
 

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -122,10 +123,16 @@ def test_a_signal_in_any_other_phase_stops_cleanly(tmp_path, phase, number):
             assert_resumes(site, tmp_path, in_flight=4)
 
 
+def runs_java(process):
+    with suppress(psutil.NoSuchProcess):  # a child may end while we look
+        return "java" in [child.name() for child in psutil.Process(process.pid).children(recursive=True)]
+    return False
+
+
 def test_a_signal_while_reasoning_leaves_no_java(tmp_path):
     fresh = os.environ | {"KGCRAWL_CACHE": str(tmp_path / "cache")}
     with Site() as site, started("run", "software", site.url(), "--out", tmp_path / "crawl", env=fresh) as process:
-        eventually(lambda: "java" in [child.name() for child in psutil.Process(process.pid).children()])
+        eventually(lambda: runs_java(process))
         assert_stopped_cleanly(process, signal.SIGTERM)
     assert not (tmp_path / "crawl").exists()
 

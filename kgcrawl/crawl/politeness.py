@@ -27,7 +27,7 @@ class Politeness:
         """`rests` is what `take_rests` gave in earlier runs."""
         self.delay = settings.delay
         self._table, self._per_host, self._concurrency = table, settings.per_host, settings.concurrency
-        self._first_backoff, self._earlier_rests = limits.first_rest_seconds, rests
+        self._first_backoff, self._earlier_rests = limits.first_backoff_seconds, rests
         self._known_hosts = 0
         self._free_at: Array = np.zeros(0)  # this and the next two are by host
         self._free_slots: Array = np.zeros(0, np.int32)

@@ -56,7 +56,7 @@ class LocalFaults:
 
     def backoff(self, host: int) -> float | None:
         """The seconds until the host is tried again, or None if the fault has lasted too long to wait for."""
-        now, unit = time.monotonic(), self._limits.first_rest_seconds
+        now, unit = time.monotonic(), self._limits.first_backoff_seconds
         lasted = now - self._cut_off_since.setdefault(host, now)
         patience = _PATIENCE_AT_FIRST if self._proven.isdisjoint(self._cut_off_since.keys()) else _PATIENCE
         if lasted > patience * unit:

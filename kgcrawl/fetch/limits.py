@@ -24,8 +24,8 @@ class Limits:
     render_bytes: int = 2**30  # of memory, for each of the browser's processes
     page_requests: int = 300  # that a rendered page may make
     page_bytes: int = 50 * 2**20  # that those may download
-    analysis_seconds: float = 30.0
-    first_rest_seconds: float = 1.0  # of a host that failed; it doubles with each failure in a row
+    parse_seconds: float = 30.0
+    first_backoff_seconds: float = 1.0  # of a host that failed; it doubles with each failure in a row
 
 
 def connections_allowed() -> int:

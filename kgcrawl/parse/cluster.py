@@ -190,7 +190,7 @@ def parse_batch(request: bytes) -> bytes | str:
 def _parse_in_time(response: Response, limits: Limits, user_agent: str | None) -> ParseResult:
     """Dask cannot stop a task, so a page that is overdue is left to finish on a thread, and its result is dropped."""
     try:
-        result: ParseResult = _on_a_thread(parse_or_fail, response, limits, user_agent).result(limits.analysis_seconds)
+        result: ParseResult = _on_a_thread(parse_or_fail, response, limits, user_agent).result(limits.parse_seconds)
     except TimeoutError:
         return timed_out(response, limits)
     return result

@@ -76,7 +76,7 @@ class LocalParserPool(ParserPool):
 
     def _try(self, response: Response, future: Future[ParseResult], tries: int) -> None:
         attempt = self._workers.submit(
-            parse_or_fail, response, self._limits, self._user_agent, timeout=self._limits.analysis_seconds
+            parse_or_fail, response, self._limits, self._user_agent, timeout=self._limits.parse_seconds
         )
         attempt.add_done_callback(partial(self._finish, response, future, tries - 1))
 

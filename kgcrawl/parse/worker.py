@@ -49,7 +49,7 @@ def parse_or_fail(response: Response, limits: Limits, user_agent: str | None = N
 
 
 def timed_out(response: Response, limits: Limits) -> Failure:
-    return Failure(response.url, Reason.ANALYSIS_TIMEOUT, f"not read within {limits.analysis_seconds:g} s")
+    return Failure(response.url, Reason.ANALYSIS_TIMEOUT, f"not read within {limits.parse_seconds:g} s")
 
 
 def _bound_resources() -> None:

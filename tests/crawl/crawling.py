@@ -22,7 +22,7 @@ ONTOLOGY = Path(__file__).with_name("databases.ttl")
 SETTINGS = kgcrawl.Settings(delay=0, workers=1)
 SCORING = kgcrawl.Scoring(reasoning=False, link_threshold=0)
 QUICK = ("--delay", 0, "--workers", 1, "--no-reasoning", "--link-threshold", 0)
-SHORT_RESTS = Limits(first_rest_seconds=0.02)
+SHORT_RESTS = Limits(first_backoff_seconds=0.02)
 _WORDS = (
     "anchor apple badger barrel basket beacon bridge butter candle canyon carpet castle cellar cherry chimney copper "
     "cotton desert dragon falcon feather forest garden ginger glacier hammer harbour honey island jacket kettle ladder "

@@ -197,7 +197,7 @@ def test_a_page_that_hangs_or_kills_its_worker_fails_alone(tmp_path):
 
     heavy = "<p>" + "<span>" * 19_000 + "</x>" * 4_000_000  # within every limit, and takes minutes
     with Site({"/hanging": heavy, "/deadly": heavy, "/after": article("after"), "/later": article("later")}) as site:
-        crawl(tmp_path, site.url("/hanging"), site.url("/after"), limits=replace(SHORT_RESTS, analysis_seconds=0.7))
+        crawl(tmp_path, site.url("/hanging"), site.url("/after"), limits=replace(SHORT_RESTS, parse_seconds=0.7))
         threading.Thread(target=kill_workers, daemon=True).start()
         result = crawl(tmp_path, site.url("/deadly"), site.url("/later"))
     assert reasons(result, site) == {"/hanging": "analysis-timeout", "/deadly": "analysis-failed"}

@@ -77,7 +77,7 @@ def test_urls_wait_and_cost_no_budget_while_we_lack(tmp_path, monkeypatch, fault
 
 
 def test_an_outage_that_lasts_ends_the_run_with_every_url_still_waiting(tmp_path, monkeypatch):
-    brief = replace(SHORT_RESTS, first_rest_seconds=0.002)
+    brief = replace(SHORT_RESTS, first_backoff_seconds=0.002)
     with cut_off_site(monkeypatch, FAULTS["a network"], failures=10**6) as site:
         result = crawl(tmp_path, site.url("/0"), max_pages=12, limits=brief, told=(told := []))
         assert outcome(result) == "sites-set-aside" and set(reasons(result, site).values()) == {"waiting"}

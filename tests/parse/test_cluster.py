@@ -23,7 +23,7 @@ def cluster(tmp_path):
 
 def test_a_cluster_survives_a_lost_worker_and_a_hanging_page_but_not_its_scheduler(cluster, caplog):
     doomed, _ = cluster.add_worker(), cluster.add_worker()
-    with open_parser_pool(None, cluster.address, Limits(analysis_seconds=1)) as parsers:
+    with open_parser_pool(None, cluster.address, Limits(parse_seconds=1)) as parsers:
         eventually(lambda: parsers.capacity == 2)
         futures = list(map(parsers.submit, PAGES))
         doomed.kill()

@@ -26,7 +26,7 @@ from kgcrawl.fetch.limits import Limits
 from kgcrawl.fetch.response import Response
 
 print(sorted({"lxml", "trafilatura", "selectolax", "numpy", "distributed"} & set(sys.modules)))
-parsers = open_parser_pool(1, None, Limits(analysis_seconds=600))
+parsers = open_parser_pool(1, None, Limits(parse_seconds=600))
 print(parsers.submit(Response("http://a/", 200, (), b"<title>Hello</title>", 0, 0)).result().title, flush=True)
 parsers.submit(Response("http://a/", 200, (), b"<p>" + b"<span>" * 19_000 + b"</x>" * 4_000_000, 0, 0)).result()
 """
@@ -61,7 +61,7 @@ def test_workers_give_what_parse_gives_and_name_what_they_refuse():
 
 
 def test_a_page_that_hangs_costs_no_other(slow):
-    with open_parser_pool(1, None, Limits(analysis_seconds=1)) as parsers:
+    with open_parser_pool(1, None, Limits(parse_seconds=1)) as parsers:
         first, hanging, *others = map(parsers.submit, [PAGES[0], slow, *PAGES[1:]])
         assert (hanging.result(60).url, hanging.result().reason) == (slow.url, Reason.ANALYSIS_TIMEOUT)
         assert titles([first, *others]) == TITLES

@@ -69,7 +69,7 @@ def test_rdflib_asks_all_four_forms(server, titles, method, format):
     store = SPARQLStore(server.endpoint, method=method, returnFormat=format)
     assert {str(row.title) for row in store.query(TITLES)} == titles
     assert store.query("ASK { ?page a kg:Page }").askAnswer is True
-    assert store.query("ASK { ?page a kg:Nothing }").askAnswer is False
+    assert store.query("ASK { ?page kg:status 999 }").askAnswer is False
     assert objects(store.query(TITLE_TRIPLES).graph) == titles
     assert "数据库" in objects(store.query("DESCRIBE :Database").graph)
 

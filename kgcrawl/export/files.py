@@ -93,7 +93,7 @@ class _Export:
     def _remove_pages_no_longer_kept(self, folder: Path) -> None:
         """An earlier export to this folder wrote their files, which would go on calling them relevant."""
         everything = Selection(self.record)
-        dropped = {page.url for page in everything.facts()}.difference(url for _, url in everything.kept_pages())
+        dropped = everything.page_urls().difference(url for _, url in everything.kept_pages())
         for url in dropped:
             (folder / markdown_name(url)).unlink(missing_ok=True)
 

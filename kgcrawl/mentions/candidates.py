@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from kgcrawl.mentions.forms import SKIPPED, hyphenated_pairs, is_derived, plain, stem
+from kgcrawl.mentions.forms import hyphenated_pairs, is_derived, plain, stem, telling_indexes
 from kgcrawl.mentions.lexicon import Entry, Lexicon
 from kgcrawl.text.idf import idf
 from kgcrawl.text.words import BREAK, is_chinese, join, token_offsets, tokenise
@@ -33,9 +33,10 @@ class _Sentence:
     def __init__(self, text: str, long_forms: Mapping[str, list[str]]) -> None:
         self.text, self._long_forms = text, long_forms
         written = tokenise(text).split()
-        self._sources = [index for index, token in enumerate(written) if token not in SKIPPED]
+        self._sources = telling_indexes(written)
         self.tokens = [written[index] for index in self._sources]
-        if not long_forms.keys().isdisjoint(self.tokens):
+        self.has_abbreviations = not long_forms.keys().isdisjoint(self.tokens)
+        if self.has_abbreviations:
             self._write_out_abbreviations()
         self.keys = list(map(stem, self.tokens))
 
@@ -73,6 +74,19 @@ class _Sentence:
 def candidates(text: str, lexicon: Lexicon, long_forms: Mapping[str, list[str]]) -> Iterator[Candidate]:
     """`text` is one sentence. `long_forms` has the tokens of each abbreviation that the page defines."""
     sentence = _Sentence(text, long_forms)
+    yield from _found_in(sentence, lexicon)
+    # An abbreviation also counts as written: inside a longer name, or where the ontology does not spell it out.
+    for found in _found_in(_Sentence(text, {}), lexicon) if sentence.has_abbreviations else ():
+        entries = [
+            entry
+            for entry in found.entries
+            if long_forms.keys() & entry.tokens and (len(entry.tokens) > 1 or not lexicon.spells_out(entry))
+        ]
+        if entries:
+            yield found._replace(entries=entries)
+
+
+def _found_in(sentence: _Sentence, lexicon: Lexicon) -> Iterator[Candidate]:
     for key, indexes, tokens in _readings(sentence, lexicon):
         first, last = min(indexes), max(indexes)
         entries = _best([entry for entry in lexicon.entries[key] if _fits(entry, tokens, sentence, first)], tokens)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
+from kgcrawl.text.function_words import FUNCTION_WORDS
 from kgcrawl.text.words import BREAK, LONGEST_WORD, base_form, tokenise
 
-SKIPPED = frozenset({"the", "The", "s"})  # a name is the same without its article, or the s of a possessive
 _SHORTEST_STEM = 4
 _BRITISH = (
     (re.compile(r"[ao]e(?=[a-z]{3})"), "e"),  # anaemia, oedema
@@ -94,8 +94,18 @@ def hyphenated_pairs(text: str) -> set[tuple[str, str]]:
     return pairs
 
 
+def telling_indexes(tokens: list[str]) -> list[int]:
+    """A name is the same without the s of a possessive, or the article in "of the". But "file the system" is none."""
+    return [
+        index
+        for index, (before, token) in enumerate(pairwise(["of", *tokens]))
+        if token != "s" and not (token in ("the", "The") and before.lower() in FUNCTION_WORDS)
+    ]
+
+
 def name_tokens(name: str) -> list[str]:
-    """Without what is skipped, and without punctuation at either end."""
-    tokens = [token for token in tokenise(name).split() if token not in SKIPPED]
+    """The tokens that tell, without punctuation at either end."""
+    written = tokenise(name).split()
+    tokens = [written[index] for index in telling_indexes(written)]
     inner = [index for index, token in enumerate(tokens) if token != BREAK]
     return tokens[inner[0] : inner[-1] + 1] if inner else []

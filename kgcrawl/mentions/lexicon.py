@@ -47,10 +47,13 @@ class Lexicon:
 
     def __init__(self, topic: Topic, hownet: HowNet | None) -> None:
         self.entries: dict[str, list[Entry]] = {}
+        self._spelt_out: set[str] = set()  # the concepts and individuals that have an English name in words
         names: set[tuple[str, ...]] = set()
         for entry in chain(_entries(topic), _translations(topic, hownet) if hownet else ()):
             stems = list(map(stem, entry.tokens))
             names.add(tuple(word for word in stems if word != "of"))
+            if stems[0].isascii() and (len(stems) > 1 or entry.tokens[0][1:].islower()):
+                self._spelt_out.add(entry.individual or entry.concept)
             for order in _word_orders(stems):
                 self.entries.setdefault(join(order), []).append(entry)
         self.phrases = PhraseIndex(self.entries, {key for key in self.entries if is_chinese(key[-1])})
@@ -90,6 +93,10 @@ class Lexicon:
             found = set(self._chinese_cue.findall(unknown))
             cues |= self._chinese_starts.intersection([*found, *(pair[0] for pair in found)])
         return cues
+
+    def spells_out(self, entry: Entry) -> bool:
+        """Whether the ontology says what this abbreviation stands for, so that a page can be seen to differ."""
+        return (entry.individual or entry.concept) in self._spelt_out
 
     def inside(self, word: str) -> list[str]:
         """The names at either end of a Chinese compound, as 导弹 is in 弹道导弹 and in 导弹基地.

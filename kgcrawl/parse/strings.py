@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+_LIGATURE = re.compile("[\ufb00-\ufb06]")  # such as the ﬁ of a typeset PDF, which no search would find
 _UNFIT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]+")
 
 
@@ -28,8 +29,8 @@ def as_written(code: str) -> str:
 
 
 def composed(text: str) -> str:
-    """With each accent joined to its letter (NFC), as a Mac does not always save them."""
-    return unicodedata.normalize("NFC", text)
+    """With each accent joined to its letter (NFC), as a Mac does not always save them, and without ligatures."""
+    return _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), unicodedata.normalize("NFC", text))
 
 
 def size_of(text: str) -> int:

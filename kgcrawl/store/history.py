@@ -102,11 +102,6 @@ def url_row(record: Record, url_id: int) -> Url:
     return Url(*record.db.execute("SELECT * FROM urls WHERE id = ?", (url_id,)).fetchone())
 
 
-def url_with_key(record: Record, key: str) -> Url | None:
-    row = record.db.execute("SELECT * FROM urls WHERE coalesce(key, url) = ?", (key,)).fetchone()
-    return Url(*row) if row else None
-
-
 def visited_urls(record: Record) -> set[int]:
     """Without the failures that wait to be tried again."""
     query = """

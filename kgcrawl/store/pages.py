@@ -1,9 +1,8 @@
 """Read pages, with their texts, responses and links."""
 
 import json
-from array import array
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import zstandard
 
@@ -26,16 +25,6 @@ FROM {JUDGED_PAGES} JOIN visits v ON v.id = p.id
 LEFT JOIN mentions m ON m.page = p.id LEFT JOIN urls original ON original.id = p.duplicate_of
 WHERE p.current
 """
-
-
-class PageLinks(NamedTuple):
-    """The links of one page, as columns."""
-
-    page: int
-    source: int
-    targets: "array[int]"
-    anchors: list[str]
-    scores: "array[float]"
 
 
 def pages(record: Record, after: int = 0) -> Iterator[Page]:
@@ -90,17 +79,6 @@ def response_of(record: Record, page: int) -> tuple[tuple[tuple[str, str], ...],
     """The headers as they were sent, and the body without its transfer or content encoding."""
     headers, body = record.db.execute("SELECT headers, body FROM responses WHERE page = ?", (page,)).fetchone()
     return tuple(map(tuple, json.loads(headers))), zstandard.decompress(body)
-
-
-def links(record: Record, after: int = 0) -> Iterator[PageLinks]:
-    """The links of each page that `pages` gives, in the same order. Sources and targets are URL ids."""
-    query = """
-    SELECT p.id, p.url, a.targets, a.anchors, j.link_scores
-    FROM pages p JOIN analyses a ON a.visit = p.id JOIN judgements j ON j.page = p.id
-    WHERE p.current AND p.id > ? ORDER BY p.id
-    """
-    for page, source, targets, anchors, scores in record.db.execute(query, (after,)):
-        yield PageLinks(page, source, array("I", targets), json.loads(anchors), array("f", scores))
 
 
 def _page(row: Any) -> Page:

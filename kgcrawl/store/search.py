@@ -189,6 +189,8 @@ class _Characters(dict[int, str]):
         character = chr(code)
         if unicodedata.category(character) in ("Cc", "Cs"):
             character = " "
+        elif character == "\u00ad":  # a soft hyphen, as a mark that FTS5 drops without ending the word
+            character = "\u0301"
         elif len(usual := unicodedata.normalize("NFKC", character)) == 1:
             character = usual
         if is_chinese(character) or "\u3040" <= character <= "\u30ff":
@@ -255,6 +257,8 @@ def _can_extend(record: Record, db: sqlite3.Connection) -> bool:
     # The last page tells of a record that was put back from a copy and went another way.
     changed = "p.url IN (SELECT url FROM changes WHERE id > ? AND what = 'page')"
     last = _last_page(db, "entries", "page")
+    if last and not record.db.execute("SELECT 1 FROM pages WHERE id = ?", (last,)).fetchone():
+        return False
     for page, _, title, stored in record.db.execute(f"{_TEXTS} WHERE {changed} OR p.id = ?", (state[1], last)):
         known = db.execute("SELECT checksum FROM entries WHERE page = ?", (page,)).fetchone()
         if known and known[0] != _checksum(title, stored):

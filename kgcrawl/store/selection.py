@@ -107,6 +107,10 @@ class Selection:
         """The id and the URL of each."""
         return self._rows(f"SELECT p.id, u.url FROM {JUDGED_PAGES} WHERE {KEPT}")
 
+    def page_urls(self) -> set[str]:
+        """Those that have a page, or once had one."""
+        return {url for (url,) in self._rows("SELECT u.url FROM urls u WHERE u.id IN (SELECT url FROM pages)")}
+
     def named_concepts(self) -> Iterator[tuple[int, str, list[Any]]]:
         """The id and the URL of each page, and `[concept, score, [[term, count], ...]]` for each concept it names."""
         query = """

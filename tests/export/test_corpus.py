@@ -15,8 +15,10 @@ from kgcrawl.errors import ExportError, SettingsError
 from kgcrawl.export.files import export
 from kgcrawl.export.pages import markdown_name
 from kgcrawl.rdf.query import query
+from tests.crawl.crawling import article, crawl
 from tests.rdf.crawls import CODE, FORMULA, STORES, copy_of, sql
 from tests.support.command import kgcrawl, refusal
+from tests.support.site import Site, redirect
 
 
 def lines(folder, format="jsonl", **options):
@@ -103,6 +105,16 @@ def test_a_folder_of_relevant_pages_is_brought_up_to_date_and_keeps_other_files(
     export(folder, "markdown", corpus, relevant=True, since="2999-01-01")
     assert documents(corpus).keys() == {line["url"] for line in lines(folder, relevant=True)}
     assert (corpus / "notes.txt").read_text() == "mine"
+
+
+def test_markdown_of_a_page_that_has_moved_is_taken_out_of_the_folder(tmp_path):
+    with Site({"/a": article("moving")}) as site:
+        result = crawl(tmp_path / "crawl", site.url("/a"))
+        result.export(tmp_path / "pages", "markdown", relevant=True)
+        site.pages |= {"/a": redirect("/b", 301), "/b": article("moving")}
+        result.refresh()
+    result.export(tmp_path / "pages", "markdown", relevant=True)
+    assert documents(tmp_path / "pages").keys() == {site.url("/b")}
 
 
 def test_markdown_needs_a_folder_outside_the_crawl(told_crawl, tmp_path):

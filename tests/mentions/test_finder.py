@@ -40,6 +40,8 @@ CLASSES = {
     "Island": ("Sumbawa (volcanic island)", "Subject"),
     "Horse": ("Sumbawa (pony breed)", "Subject"),
     "Car": ("新能源汽车", "Subject"),
+    "Dna": ("DNA", "Subject"),
+    "Repair": ("DNA repair", "Subject"),
     "Kimono": ("和服", "Subject"),
     "Software": ("开源软件", "Subject"),
 }
@@ -99,6 +101,7 @@ def test_a_name_is_found_as_people_write_it(finder, concept, written):
         "Lock the door, then thread the needle. The event is a long process.",
         "我们的产品和服务都很好",
         "Sumbawa is far away.",
+        "From its stem the cell grows.",
     ],
 )
 def test_words_that_only_look_like_a_name_are_none(finder, text):
@@ -136,6 +139,11 @@ def test_an_abbreviation_means_what_the_page_says(finder):
         "ES cells",
     ]
     assert named(finder, "We use single anomalous dispersion (SAD). SAD is quick.") == []
+
+
+def test_a_defined_abbreviation_still_counts_as_written(finder):
+    found = named(finder, "Deoxyribonucleic acid (DNA) is long. DNA repair is quick.")
+    assert found == [("Dna", "DNA"), ("Repair", "DNA repair"), ("Dna", "DNA")]
 
 
 def test_a_long_form_has_the_letters_of_its_abbreviation():

@@ -14,8 +14,9 @@ from kgcrawl.fetch.urls import as_iri, resolve
 from kgcrawl.paths import bundled
 from kgcrawl.rdf import terms
 from kgcrawl.rdf.query import open_graph, query
-from kgcrawl.store.pages import links, pages
+from kgcrawl.store.pages import pages
 from kgcrawl.store.record import Record
+from kgcrawl.store.selection import Selection
 from kgcrawl.topic.model import Topic
 from kgcrawl.vocabulary import KG, PREFIXES
 from tests.rdf.crawls import DATABASES, FORMULA, column, crawl, sql
@@ -67,8 +68,8 @@ def test_every_link_is_there_and_the_followed_and_best_are_described(odd_crawl):
     folder, site = odd_crawl
     urls = {number: as_iri(url) for number, url in sql(folder, "SELECT id, url FROM urls")}
     with Record(folder) as record:
-        home = next(links(record))
-    scores = {urls[target]: score for target, score in zip(home.targets, home.scores, strict=True)}
+        home = min(Selection(record).outlinks())
+    scores = {urls[target]: score for target, score in home.scores.items()}
     assert set(column(folder, "SELECT ?to { ?page kg:linksTo ?to }", page=site.url("/"))) == set(scores)
 
     described = set(column(folder, "SELECT ?to { ?link a kg:Link ; kg:target ?to ; kg:anchor [] ; kg:relevance [] }"))

@@ -93,8 +93,21 @@ def test_the_index_follows_new_pages_and_rewritten_texts(tmp_path):
         crawl(tmp_path, max_pages=2)
     (hit,) = result.search("second")
     with Record(tmp_path) as record, record.transaction():
-        Writer(record).update_page(hit.page, Document(title="Database third", text="Rewritten."))
+        Writer(record).update_page(hit.page, Document(title="Database third", text="Re\u00adwritten."))
     assert (result.search("second"), len(result.search("rewritten")), len(result.search("first"))) == ([], 1, 1)
+
+
+def test_the_index_follows_a_record_that_is_put_back_from_a_copy(tmp_path):
+    folder = tmp_path / "crawl"
+    with Site({"/": article("first", ["/next"]), "/next": article("second")}) as site:
+        crawl(folder, site.url("/"), max_pages=1)
+        shutil.copy(folder / "record.sqlite", tmp_path)
+        assert crawl(folder, max_pages=2).search("second")
+        shutil.copy(tmp_path / "record.sqlite", folder)
+        assert Crawl(folder).search("second") == []
+        site.pages["/next"] = article("third")
+        result = crawl(folder, max_pages=2)
+    assert (result.search("second"), len(result.search("third"))) == ([], 1)
 
 
 def test_the_command_takes_a_phrase_that_the_shell_has_unquoted(example):

@@ -1,6 +1,7 @@
 """Refresh: revisit the pages that were ever kept, what led to them, and the URLs that failed."""
 
 import re
+from itertools import filterfalse
 from typing import NamedTuple
 
 from kgcrawl.crawl.downloader import Request
@@ -10,8 +11,9 @@ from kgcrawl.crawl.outcome import Outcome, Progress
 from kgcrawl.crawl.recorder import PendingRequest, reason_of_page
 from kgcrawl.fetch.reasons import JUNK, Reason
 from kgcrawl.fetch.response import Failure, Response
+from kgcrawl.fetch.scope import Scope
 from kgcrawl.parse.document import Document
-from kgcrawl.store import history, pages
+from kgcrawl.store import history, judgements, pages
 from kgcrawl.store.rows import Page
 from kgcrawl.store.totals import failed_urls, once_kept_urls, source_list_urls
 
@@ -21,6 +23,7 @@ _LETTER_RUNS = re.compile(r"\w{1,8}")  # words, or pieces of Chinese text
 _SHARE_OF_AN_EDIT = 0.5  # of the old version's words; a new version that has fewer may be a notice
 _MOST_HELD = 200  # texts
 _READ = (Reason.SOURCE_LIST, Reason.NOINDEX)  # of a URL that was read for its links, and is no page
+_OUTAGE = (*JUNK, Reason.BUSY, Reason.HTTP_ERROR)  # a redirect to such a URL is no move
 
 
 class _Version(NamedTuple):
@@ -46,10 +49,11 @@ class Refresher(Engine):
         record = self.state.record
         self.filter.is_following = False
         self.filter.add_seeds(())
+        self._denied = Scope((), deny=self.settings.deny)
         self._source_lists = source_list_urls(record)
         kept = once_kept_urls(record)
         due = kept | self._source_lists | self._hubs(kept) | failed_urls(record)
-        self._due = due - history.revisited_lately(record)
+        self._due = set(filterfalse(self._is_denied, due)) - history.revisited_lately(record)
         self._queued = len(self._due)
         self._held: dict[tuple[int, str], list[_Version]] = {}  # by host and text: those that may be a notice
         self._notices: set[tuple[int, str]] = set()
@@ -68,9 +72,11 @@ class Refresher(Engine):
 
     def close(self, outcome: Outcome) -> None:
         for key in list(self._held):
-            self._release(key)
+            # Until the end, a lone text may be the first sight of a notice. Its URL is still due, and is asked again.
+            if outcome is Outcome.DONE or self._is_notice(key):
+                self._release(key)
         for target, sources in self._redirected_to.items():  # only now is it known which of these gave junk
-            if target in self._gave_junk or self.table.reasons[target] in JUNK:
+            if target in self._gave_junk or self.table.reasons[target] in _OUTAGE:
                 self._turn_away(target, sources)
             elif history.has_page(self.state.record, target):
                 self._leave_for(target, sources)
@@ -109,12 +115,13 @@ class Refresher(Engine):
 
     def give_up(self, url_id: int, pending: PendingRequest, failure: Failure, response: Response | None) -> None:
         has_page, reason = history.has_page(self.state.record, url_id), self.table.reasons[url_id]
+        was_of_use = reason in (*_READ, Reason.REDIRECTED)
         if has_page and failure.reason is Reason.GONE and reason not in JUNK:
             self.table.set_reason(url_id, Reason.GONE)
             self._note(url_id, "gone")
         elif has_page and reason is Reason.WAITING:  # it came back in a loop of redirects
             self.table.set_reason(url_id, None)
-        elif not has_page and reason is not failure.reason and (failure.reason is Reason.GONE or reason not in _READ):
+        elif not has_page and reason is not failure.reason and (failure.reason is Reason.GONE or not was_of_use):
             super().give_up(url_id, pending, failure, response)
         self._note(url_id, "failed")
 
@@ -133,7 +140,11 @@ class Refresher(Engine):
                 on_the_way.add(url_id := parent)
         # One that has a page is asked itself, since its redirect was only for the time being.
         with_pages = {url_id for url_id in on_the_way if history.has_page(self.state.record, url_id)}
-        return with_pages | (set(map(self.table.destination, on_the_way - with_pages)) & self.filter.visited)
+        ends = set(map(self.table.destination, on_the_way - with_pages)) & self.filter.visited
+        return with_pages | ends | (self.table.redirects.keys() & self.table.seeds())  # a seed may lead elsewhere now
+
+    def _is_denied(self, url_id: int) -> bool:
+        return self.table.parents[url_id] is not None and bool(self._denied.refusal(self.table.urls[url_id], 0))
 
     def _is_unchanged(self, url_id: int, page: Page | None, response: Response, document: Document) -> bool:
         """For a page, its text decides. Of a sitemap, a feed or a noindex page, only the links were kept."""
@@ -234,7 +245,14 @@ class Refresher(Engine):
             if source.chosen != url_id:
                 self._note(source.chosen, "moved")
                 if source.is_permanent and history.has_page(self.state.record, source.chosen):
+                    self._move_mark(source.chosen, url_id)
                     self.recorder.retire(source.chosen)
+
+    def _move_mark(self, old: int, new: int) -> None:
+        """Not to a page that was there before, such as the front page."""
+        mark = judgements.marks(self.state.record).get(old)
+        if mark is not None and not history.has_page(self.state.record, new):
+            self.writer.add_mark(new, mark)
 
     def _note(self, url_id: int, outcome: str) -> None:
         """The first word on a URL holds."""

@@ -131,6 +131,7 @@ def _resume(record: Record, writer: Writer, criteria: Criteria, settings: Settin
         watcher.tell(f"Judging the stored pages again, for a change of {'; '.join(changed)}.")
     must_relearn = bool(changed) and not rules.teaches_the_same(record, criteria)
     with record.transaction():
+        writer.note_kept()
         if before and before.language != settings.language:
             must_relearn |= _apply_languages(record, writer, settings)
         state = CrawlState(record, criteria, afresh=must_relearn)

@@ -206,12 +206,6 @@ class WorkerPool:
         return time.time() - self._last_pause < _PAUSE_SECONDS
 
 
-def run_in_process(function: Callable[..., Result], *arguments: Any, timeout: float | None = None) -> Result:
-    """Call an importable function in a worker of its own, and wait for it. It raises as `WorkerPool.submit` says."""
-    with WorkerPool() as pool:
-        return pool.submit(function, *arguments, timeout=timeout).result()
-
-
 def _clean_up(pool: ProcessPool) -> None:
     with suppress(OSError, RuntimeError):
         pool.join()

@@ -100,7 +100,7 @@ CREATE TABLE marks (                -- the user's own verdicts; the last for a U
     at REAL NOT NULL
 );
 CREATE INDEX marks_by_url ON marks (url);
-CREATE TABLE once_kept (url INTEGER PRIMARY KEY);  -- its page was kept when some run began
+CREATE TABLE once_kept (url INTEGER PRIMARY KEY);  -- its page was kept at some time
 
 -- Judgements. A running crawl adds provisional ones; all are replaced when the scoring's number changes.
 

@@ -45,12 +45,16 @@ class Writer:
 
     def begin_run(self, command: str, settings: str, scoring: str) -> int:
         self._db.execute("UPDATE runs SET outcome = 'cut-off' WHERE outcome IS NULL")
-        self._db.execute(f"INSERT OR IGNORE INTO once_kept SELECT p.url FROM {JUDGED_PAGES} WHERE {KEPT}")
+        self.note_kept()
         query = "INSERT INTO runs (command, version, settings, scoring, started) VALUES (?, ?, ?, ?, ?)"
         run = self._db.execute(query, (command, __version__, settings, scoring, time.time())).lastrowid
         assert run is not None
         self.renumber()
         return run
+
+    def note_kept(self) -> None:
+        """Call it before verdicts may change, so that a refresh goes on revisiting the pages that are kept now."""
+        self._db.execute(f"INSERT OR IGNORE INTO once_kept SELECT p.url FROM {JUDGED_PAGES} WHERE {KEPT}")
 
     def end_run(self, run: int, outcome: str) -> None:
         self._db.execute("UPDATE runs SET ended = ?, outcome = ? WHERE id = ?", (time.time(), outcome, run))

@@ -1,6 +1,7 @@
 """The weekly job: a refresh loses no page, and finds the links that the next run follows."""
 
 import shutil
+import signal
 
 import pytest
 
@@ -85,6 +86,53 @@ def test_a_page_that_was_ever_relevant_is_revisited(next_week):
     site.pages = healthy()
     result.refresh()
     assert kept(result) == before
+
+
+def test_a_refresh_that_is_cut_short_stores_no_notice(next_week):
+    site, result = next_week
+    before = kept(result)
+    site.pages = healthy() | {"/news/0": in_our_own_words}
+
+    def stop_after_it(progress):
+        if "/news/5" in site.requests:
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        result.refresh(kgcrawl.Settings(per_host=1), watcher=kgcrawl.Watcher(progress=stop_after_it))
+    assert "/news/0" in site.requests and kept(result) == before
+
+
+def test_an_outage_behind_a_redirect_is_no_move(next_week):
+    site, result = next_week
+    site.pages |= {"/news/1": redirect("/sorry"), "/sorry": Reply("", 501)}
+    assert "moved" not in result.refresh()
+    assert "/news/1" not in reasons(result, site)
+
+
+def test_a_refresh_revisits_what_a_stricter_run_dropped_but_nothing_that_is_denied(next_week):
+    site, result = next_week
+    crawl(result.folder, language="de", deny="/news/1$")
+    assert not kept(result)
+    result.refresh()
+    assert "/news/2" in asked(site) and "/news/1" not in asked(site)
+
+
+def test_a_mark_moves_with_its_page(next_week):
+    site, result = next_week
+    result.mark(site.url("/about"), True)
+    site.pages |= {"/about": redirect("/about-us", 301), "/about-us": site.pages["/about"]}
+    result.refresh()
+    moved = by_path(result, site)["/about-us"]
+    assert (moved.mark, moved.relevant) == (True, True)
+
+
+def test_a_seed_that_redirects_is_asked_again(tmp_path):
+    with Site({"/": redirect("/v1"), "/v1": article("old"), "/v2": article("new")}) as site:
+        result = crawl(tmp_path, site.url("/"))
+        site.pages["/"] = redirect("/v2")
+        result.refresh()
+        crawl(tmp_path)
+    assert by_path(result, site).keys() == {"/v1", "/v2"}
 
 
 def test_a_refresh_and_a_run_find_what_hubs_sitemaps_and_feeds_have_added(next_week):

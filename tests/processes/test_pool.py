@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from kgcrawl.processes.pool import WorkerDied, WorkerPool, WorkersUnavailable, run_in_process
+from kgcrawl.processes.pool import WorkerDied, WorkerPool, WorkersUnavailable
 from tests.parse.processes import eventually, has_ended
 
 SLEEPER = [sys.executable, "-c", "import time; time.sleep(600)"]
@@ -45,8 +45,8 @@ def test_cancelling_ends_the_worker_and_what_it_started():
 
 
 def test_a_task_is_stopped_at_its_timeout():
-    with pytest.raises(TimeoutError):
-        run_in_process(time.sleep, 600, timeout=0.1)
+    with WorkerPool() as pool, pytest.raises(TimeoutError):
+        pool.submit(time.sleep, 600, timeout=0.1).result()
 
 
 def test_workers_that_cannot_start_are_reported():

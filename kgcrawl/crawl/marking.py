@@ -64,6 +64,7 @@ def take_marks(state: CrawlState, writer: Writer) -> bool:
     if not requests:
         return False
     with state.record.transaction():
+        writer.note_kept()
         for url_ids, relevant in filter(None, map(_read_request, requests)):
             holding = judgements.marks(state.record)
             for url_id in url_ids:

@@ -106,11 +106,11 @@ def _analyse_again(state: CrawlState, writer: Writer, settings: Settings) -> Non
 
 def _analyses(record: Record, parsers: ParserPool) -> Iterator[tuple[int, Document]]:
     pending: deque[tuple[int, Future[Document | Failure]]] = deque()
-    waiting = deque((page.id, page.url, page.status) for page in pages.pages(record))
+    waiting = deque((page.id, page.url, page.status, page.rendered) for page in pages.pages(record))
     while waiting or pending:
         while waiting and len(pending) < 16 * max(1, parsers.capacity):
-            page, url, status = waiting.popleft()
-            response = Response(url, status, *pages.response_of(record, page), 0.0, AddressScope.PUBLIC)
+            page, url, status, rendered = waiting.popleft()
+            response = Response(url, status, *pages.response_of(record, page), 0.0, AddressScope.PUBLIC, rendered)
             pending.append((page, parsers.submit(response)))
         page, future = pending.popleft()
         if isinstance(found := future.result(), Document):

@@ -64,8 +64,9 @@ class LinkTexts:
         starts = self.page.link_fields.searchsorted(rows[:, None] * LINK_FIELDS + np.arange(LINK_FIELDS + 1))
         in_anchor, in_address = starts[:, ANCHOR, None] + _SLOTS, starts[:, ADDRESS + 1, None] - 1 - _SLOTS
         is_word = np.hstack([in_anchor < starts[:, ANCHOR + 1, None], in_address >= starts[:, ADDRESS, None]])
-        words: Array = np.append(self.page.link_words, 0).take(np.hstack([in_anchor, in_address]), mode="clip")
-        return words * is_word
+        places = np.hstack([in_anchor, in_address])
+        words: Array = np.append(self.page.link_words, 0).take(places, mode="clip") * is_word
+        return words
 
 
 class Hints:

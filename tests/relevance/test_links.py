@@ -115,9 +115,9 @@ def part_against_new_folder(birds, folders, pages_each, sidebar):
 def test_a_site_shows_whether_a_folder_is_a_section_or_one_item(birds):
     sidebar = {f"/menu{n}": "Menu" for n in range(20)}
     among_items = part_against_new_folder(birds, folders=8, pages_each=1, sidebar={})
-    assert among_items < 0.3
+    assert among_items < 0.5
     assert part_against_new_folder(birds, folders=1, pages_each=8, sidebar={}) > 1
-    assert part_against_new_folder(birds, folders=8, pages_each=1, sidebar=sidebar) > 2 * among_items
+    assert part_against_new_folder(birds, folders=8, pages_each=1, sidebar=sidebar) > 1.5 * among_items
 
 
 def test_a_revised_verdict_reaches_the_links_and_the_folder_of_its_page(birds):

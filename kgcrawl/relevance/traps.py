@@ -14,6 +14,7 @@ _SLOTS = 1 << 22  # for the pairs of words that have been said; it is emptied wh
 _PAIR_HASH = 1_000_003, 7_919, 31  # for the first word, the second, and the family
 _SAMPLE = 400  # words of a page
 _LEAST_NEWS = 0.03  # the share of new pairs that a page needs not to be stale
+_A_DATE = 6  # new pairs, as the names of a day and a month bring: too few to show that a family has news
 _GRACE = 2  # stale pages that cost a family nothing
 _PATIENCE = 5  # more stale pages, after which its priority has fallen to about a third
 _MOST_STALENESS = 40
@@ -69,7 +70,10 @@ class Traps(Checkpointable):
         self.filled += new
         is_stale = new <= 1 + _LEAST_NEWS * len(pairs)
         self.news[url_id] = _STALE if is_stale else _FRESH
-        self.staleness[family] = self.staleness[family] + 1 if is_stale else self.staleness[family] / 2
+        if is_stale:
+            self.staleness[family] += 1
+        elif new > _A_DATE:
+            self.staleness[family] /= 2
 
     def count_waste(self, seen: Observation) -> None:
         """Charge a visit that gave no page of its own to its URL's shape and action, or credit one that did."""

@@ -16,6 +16,7 @@ from kgcrawl.rdf.snapshots import GRAPH_FOLDER
 from kgcrawl.settings import Settings
 from kgcrawl.store import history
 from kgcrawl.store.record import RECORD_FILE, Record, check_usable, is_crawl, sole_writer
+from kgcrawl.store.search import INDEX_FILE
 
 _MARK = ".demo"  # holds the address of the example site; only a crawl that began there is ever replaced
 
@@ -49,7 +50,7 @@ def _require_own(folder: Path) -> None:
 def _clear(folder: Path) -> None:
     if is_crawl(folder):
         with sole_writer(folder):
-            for own in [*folder.glob(f"{RECORD_FILE}*"), folder / GRAPH_FOLDER]:
+            for own in [*folder.glob(f"{RECORD_FILE}*"), folder / GRAPH_FOLDER, folder / INDEX_FILE]:
                 shutil.rmtree(own) if own.is_dir() else own.unlink(missing_ok=True)
     folder.mkdir(parents=True, exist_ok=True)
 

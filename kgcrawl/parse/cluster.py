@@ -30,7 +30,7 @@ _CONNECT_SECONDS = 5.0
 _POLL_SECONDS = 0.25
 _BATCH = 8  # pages in a task, since a task costs Dask more than most pages cost to parse
 _LINGER_SECONDS = 0.02  # for which a busy cluster's next task waits to be filled
-_LOGGER = logging.getLogger("distributed")
+_LOGGERS = (logging.getLogger("distributed"), logging.getLogger("distributed.client"))  # each has a level of its own
 
 _Job = tuple[Response, Future[ParseResult]]
 
@@ -48,8 +48,9 @@ class Cluster(ParserPool):
         self._waiting: SimpleQueue[_Job] = SimpleQueue()
         self._closed = threading.Event()
         self._error: CrawlError | None = None
-        self._log_level = _LOGGER.level
-        _LOGGER.setLevel(logging.CRITICAL + 1)  # it logs tracebacks for what we report in a line
+        self._log_levels = [logger.level for logger in _LOGGERS]
+        for logger in _LOGGERS:
+            logger.setLevel(logging.CRITICAL + 1)  # it logs tracebacks for what we report in a line
         self._client = self._connect()
         self._executor = self._client.get_executor(pure=False)
         try:
@@ -77,7 +78,8 @@ class Cluster(ParserPool):
         with suppress(Exception):
             self._client.close(timeout=1)
         if self._error is None:  # after a failure, Dask goes on logging while it gives up
-            _LOGGER.setLevel(self._log_level)
+            for logger, level in zip(_LOGGERS, self._log_levels, strict=True):
+                logger.setLevel(level)
 
     def _end(self, error: CrawlError | None) -> None:
         with self._lock:

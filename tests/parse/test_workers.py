@@ -33,12 +33,21 @@ parsers.submit(Response("http://a/", 200, (), b"<p>" + b"<span>" * 19_000 + b"</
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 
 
+earlier_workers = set()
+
+
+@pytest.fixture(autouse=True)
+def note_earlier_workers():
+    earlier_workers.update(workers_of(psutil.Process()))
+
+
 def titles(futures):
     return [future.result(60).title for future in futures]
 
 
 def the_worker():
-    (worker,) = eventually(lambda: workers_of(psutil.Process()))
+    """The test's own: a fixture that lasts the whole session may have others."""
+    (worker,) = eventually(lambda: set(workers_of(psutil.Process())) - earlier_workers)
     return worker
 
 

@@ -28,14 +28,17 @@ def measure(hownet: HowNet) -> dict:
     """`similarity`: set -> pairs, covered, spearman. `disambiguation`: part -> sentences, and accuracy by method."""
     with gzip.open(DATA / "eval" / "sememe-wsd.jsonl.gz", "rt", encoding="utf-8") as lines:
         cases = [json.loads(line) for line in lines]
-    parts = {
-        "all": cases,
-        "development": [case for case in cases if is_development(case)],
-        "held out": [case for case in cases if not is_development(case)],
+    halves = {
+        "development": accuracies(hownet, [case for case in cases if is_development(case)]),
+        "held out": accuracies(hownet, [case for case in cases if not is_development(case)]),
+    }
+    whole = {
+        method: sum(half[method] * half["sentences"] for half in halves.values()) / len(cases)
+        for method in halves["held out"]
     }
     return {
         "similarity": {Path(name).stem: agreement(hownet, DATA / "eval" / name) for name in RATINGS},
-        "disambiguation": {name: accuracies(hownet, part) for name, part in parts.items()},
+        "disambiguation": {"all": whole | {"sentences": len(cases)}} | halves,
     }
 
 

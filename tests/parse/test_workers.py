@@ -46,7 +46,7 @@ def titles(futures):
 
 
 def the_worker():
-    """The test's own: a fixture that lasts the whole session may have others."""
+    """The one that this test has started."""
     (worker,) = eventually(lambda: set(workers_of(psutil.Process())) - earlier_workers)
     return worker
 

@@ -148,7 +148,7 @@ class WorkerPool:
                 self._pool = pool
                 self._stop_workers()
             # Its threads may be stuck on the pipes of a killed worker, so nothing waits for them.
-            threading.Thread(target=_clean_up, args=(pool,), daemon=True).start()
+            threading.Thread(target=_clean_up, args=(pool, self._context), daemon=True).start()
 
     def _note_start(self, probe: Future[int]) -> None:
         if probe.exception() is None:
@@ -206,6 +206,9 @@ class WorkerPool:
         return time.time() - self._last_pause < _PAUSE_SECONDS
 
 
-def _clean_up(pool: ProcessPool) -> None:
+def _clean_up(pool: ProcessPool, context: WorkerContext) -> None:
+    time.sleep(_TICK_SECONDS)
+    for process in context.processes:  # pebble may have been replacing a worker while the others were killed
+        process.terminate()
     with suppress(OSError, RuntimeError):
         pool.join()

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from kgcrawl.crawl.state import CrawlState, Tick, no_tick
+from kgcrawl.mentions.pool import FinderPool
 from kgcrawl.relevance.observation import Observation
 from kgcrawl.relevance.pagerank import topical_pagerank
 from kgcrawl.store import judgements
@@ -65,7 +66,8 @@ def _judge(state: CrawlState, writer: Writer, tick: Tick) -> None:
     ranks = _pageranks(state)
     judgements.save_pageranks(record, ranks.items() if is_whole else ((page, ranks[page]) for page in provisional))
     judgements.set_judged(record, strategy.last_studied)
-    MentionUpdater(record, strategy.criteria.topic, strategy.criteria.hownet).update(tick)
+    with FinderPool(strategy.criteria.topic, strategy.criteria.hownet) as finders:
+        MentionUpdater(record, finders).update(tick)
 
 
 def _apply_boilerplate(

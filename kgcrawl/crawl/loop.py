@@ -12,7 +12,9 @@ from kgcrawl.crawl.engine import Engine
 from kgcrawl.crawl.judging import finish
 from kgcrawl.crawl.marking import take_marks
 from kgcrawl.crawl.outcome import Outcome, Watcher
+from kgcrawl.crawl.state import CrawlState
 from kgcrawl.errors import CrawlError
+from kgcrawl.mentions.pool import FinderPool
 from kgcrawl.store.mentions import MentionUpdater
 from kgcrawl.text.idf import idf
 from kgcrawl.text.lemmas import lemma
@@ -20,6 +22,7 @@ from kgcrawl.text.lemmas import lemma
 _TURN = 0.1  # seconds; the longest that a stop or the progress display waits
 _GRACE = 0.5  # seconds for the final judgement after Ctrl-C
 _JUDGED_IN_GRACE = 1000  # pages; a larger crawl leaves it to the next run without trying
+_CORES_FOR_MENTIONS = 0.5  # the parsers need the rest
 
 
 class _OutOfTimeError(Exception):
@@ -59,7 +62,8 @@ def crawl(engine: Engine, watcher: Watcher) -> Outcome:
     stop = _Stop()
     with stop.listening():
         try:
-            outcome = _fetch_and_record(engine, watcher, stop)
+            with _mentions_of(engine.state, stop) as mentions:
+                outcome = _fetch_and_record(engine, mentions, watcher, stop)
         except CrawlError:
             _wind_up(engine, Outcome.FAILED, watcher, stop)
             raise
@@ -67,11 +71,19 @@ def crawl(engine: Engine, watcher: Watcher) -> Outcome:
     return Outcome.INTERRUPTED if stop.asked else outcome
 
 
-def _fetch_and_record(engine: Engine, watcher: Watcher, stop: _Stop) -> Outcome:
+@contextmanager
+def _mentions_of(state: CrawlState, stop: _Stop) -> Iterator[MentionUpdater]:
+    """At the end, it waits for the pages that are still with its workers."""
+    criteria = state.strategy.criteria
+    with FinderPool(criteria.topic, criteria.hownet, _CORES_FOR_MENTIONS) as finders:
+        yield (mentions := MentionUpdater(state.record, finders))
+        with suppress(_OutOfTimeError), state.record.transaction():
+            mentions.update(stop.check_grace)
+
+
+def _fetch_and_record(engine: Engine, mentions: MentionUpdater, watcher: Watcher, stop: _Stop) -> Outcome:
     state, downloader, max_time = engine.state, engine.downloader, engine.settings.max_time
     deadline = time.monotonic() + (math.inf if max_time is None else max_time)
-    criteria = state.strategy.criteria
-    mentions = MentionUpdater(state.record, criteria.topic, criteria.hownet)
     watcher.stage("Finding mentions in the stored pages")  # all of them, after an upgrade
     with suppress(_OutOfTimeError), state.record.transaction():
         mentions.update(stop.check_grace)
@@ -93,7 +105,7 @@ def _fetch_and_record(engine: Engine, watcher: Watcher, stop: _Stop) -> Outcome:
                 for download in downloads:
                     engine.receive(download)
                 engine.save()
-                mentions.update()
+                mentions.keep_up()
                 if state.checkpoint_is_due and not engine.has_spent_budget:
                     state.checkpoint(engine.writer)
     return Outcome.INTERRUPTED

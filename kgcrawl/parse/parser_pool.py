@@ -1,6 +1,5 @@
 """The workers that parse a crawl's pages, on this machine or on Dask. Importing this loads no parser."""
 
-import os
 from abc import ABC, abstractmethod
 from concurrent.futures import Future
 from functools import partial
@@ -48,7 +47,7 @@ def open_parser_pool(
     `user_agent` gives the name by which a page's robots tags can address the crawler.
     """
     if scheduler is None:
-        return LocalParserPool(workers or min(_cores(), _MOST_BY_DEFAULT), limits, user_agent)
+        return LocalParserPool(workers, limits, user_agent)
     try:
         from kgcrawl.parse.cluster import Cluster
     except ImportError as error:
@@ -59,12 +58,12 @@ def open_parser_pool(
 class LocalParserPool(ParserPool):
     """Worker processes on this machine. A page that hangs or kills its worker costs no other page."""
 
-    def __init__(self, workers: int, limits: Limits, user_agent: str | None) -> None:
-        from kgcrawl.processes.pool import WorkerPool
+    def __init__(self, workers: int | None, limits: Limits, user_agent: str | None) -> None:
+        from kgcrawl.processes.pool import WorkerPool, cores
 
-        self.capacity = workers
+        self.capacity = workers or min(cores(), _MOST_BY_DEFAULT)
         self._limits, self._user_agent = limits, user_agent
-        self._workers = WorkerPool(workers, prepare, _NICENESS)
+        self._workers = WorkerPool(self.capacity, prepare, _NICENESS)
 
     def submit(self, response: Response) -> Future[ParseResult]:
         future: Future[ParseResult] = Future()
@@ -102,7 +101,3 @@ class LocalParserPool(ParserPool):
                 abort(future, CrawlError(f"cannot start a process to parse pages ({error}); {cure}"))
             case _:
                 abort(future, error)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

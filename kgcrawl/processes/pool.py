@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self, TypeVar
 
+from loky import cpu_count
 from pebble import ProcessExpired, ProcessPool
 
 from kgcrawl.processes.context import WorkerContext, start_resource_trackers
@@ -204,6 +205,11 @@ class WorkerPool:
     def _has_just_resumed(self) -> bool:
         self._tick()
         return time.time() - self._last_pause < _PAUSE_SECONDS
+
+
+def cores() -> int:
+    """How many this process may use, also in a container."""
+    return int(cpu_count())
 
 
 def _clean_up(pool: ProcessPool, context: WorkerContext) -> None:

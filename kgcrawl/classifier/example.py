@@ -29,6 +29,6 @@ def example_of(url: str, document: Document) -> Example:
 
 def example_from(url: str, words: list[str], sizes: Iterable[int]) -> Example:
     fields = [words[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
-    title, summary, text, rest = fields[:PAGE_FIELDS]
+    title, _, summary, text, rest = fields[:PAGE_FIELDS]
     anchors = [word for anchor in fields[PAGE_FIELDS + ANCHOR :: LINK_FIELDS] for word in anchor]
     return Example(url, title, summary, text, rest, anchors)

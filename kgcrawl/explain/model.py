@@ -48,7 +48,7 @@ class Evidence:
     label: str
     ascent: tuple[Ascent, ...]  # from the concept to the top of the topic
     path: tuple[Edge, ...]  # the whole way, from the individual, the sense or the sememe if there is one
-    places: tuple[tuple[str, int], ...]  # how often it is in the "title", the "summary" and the "text"
+    places: tuple[tuple[str, int], ...]  # how often it is in the "title", "breadcrumbs", "summary" and "text"
 
 
 @dataclass(frozen=True)

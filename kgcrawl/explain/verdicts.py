@@ -8,7 +8,7 @@ import numpy as np
 
 from kgcrawl.explain.model import Ascent, Edge, Evidence, Parts, Span, Verdict
 from kgcrawl.ontology.concept_graph import EQUIVALENT, SEMEME, SENSE, SUBCLASS, TYPE, ConceptGraph
-from kgcrawl.parse.document import SUMMARY, TEXT, TITLE
+from kgcrawl.parse.document import BREADCRUMBS, SUMMARY, TEXT, TITLE
 from kgcrawl.relevance import wording
 from kgcrawl.relevance.page_words import PageWords
 from kgcrawl.relevance.profiles import term_strengths
@@ -24,7 +24,7 @@ _MOST_SUPPORT = 10
 _AROUND, _AROUND_IN_EXCERPT = 40, 100  # characters on each side of a quoted term; half as many in Chinese
 _EXCERPT_TERMS, _EXCERPT_WITHIN = 3, 20_000  # an excerpt has one of the strongest terms, in so many characters
 _SAME_RELEVANCE = 0.005
-_FIELDS = {"title": TITLE, "summary": SUMMARY, "text": TEXT}
+_FIELDS = {"title": TITLE, "breadcrumbs": BREADCRUMBS, "summary": SUMMARY, "text": TEXT}
 
 
 class VerdictExplainer:

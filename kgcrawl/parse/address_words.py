@@ -10,6 +10,7 @@ from kgcrawl.text.words import BREAK, tokenise
 _LONGEST = 600  # characters, as escaped
 _ENDING = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,4}$")
 _PART = re.compile(r"[A-Z]{2,}(?![a-zß-ÿ])|[A-ZÀ-Þ]?[^\W\dA-Z_]+|[A-Z]|\d+")
+_IDENTIFIER = re.compile(r"(?:\d+[A-Za-z]+){2}\d|[A-Za-z]\d{5}")
 _IP_NUMBER = re.compile(r"[\d.]+|\[.*")
 _UNDER_COUNTRY = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})  # as in .com.cn and .ac.uk
 
@@ -17,6 +18,13 @@ _UNDER_COUNTRY = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})  # a
 def address_words(url: str, encoding: str = "utf-8") -> str:
     """With a break after the host and each folder. `encoding` is tried for escapes that are not UTF-8."""
     return _address_words(url[:_LONGEST], encoding)
+
+
+def path_words(url: str, encoding: str = "utf-8") -> str:
+    """Only those of the folders and the name, and of none that looks like a serial number or a hash."""
+    segments = _ENDING.sub("", url[len(origin(url)) : _LONGEST].partition("?")[0]).split("/")
+    found = [_segment_words(segment, encoding) for segment in segments if not _IDENTIFIER.search(segment)]
+    return f" {BREAK} ".join([words for words in found if words and words != BREAK])
 
 
 @lru_cache(maxsize=1 << 14)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from kgcrawl.fetch.reasons import Reason
 
 # The fields of `Document.words`: first the page's own, then those of each link in turn.
-TITLE, SUMMARY, TEXT, REST = range(4)
-PAGE_FIELDS = 4
-ANCHOR, CONTEXT, ADDRESS = range(3)
-LINK_FIELDS = 3
+TITLE, BREADCRUMBS, SUMMARY, TEXT, REST = range(5)
+PAGE_FIELDS = 5
+ANCHOR, CONTEXT, ADDRESS, HEADING = range(4)
+LINK_FIELDS = 4
 
 
 class Link(NamedTuple):
@@ -32,7 +32,9 @@ class Passage(NamedTuple):
 class Document:
     """A parsed response.
 
-    SUMMARY is a page's description, keywords and main heading; REST is the visible text outside the main text.
+    BREADCRUMBS is where the site files the page, and ends with its address. SUMMARY is its description, keywords and
+    main heading; REST is the visible text outside the main text. A link's HEADING is what it stands under. That is
+    empty if it is the same as for the link before, and a break if it is nothing.
     """
 
     title: str = ""

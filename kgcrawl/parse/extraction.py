@@ -1,6 +1,6 @@
 """What a reader of one format finds in a response, before any of it is cut into words."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -28,6 +28,8 @@ class RawLink(NamedTuple):
     context: str = ""
     nofollow: bool = False
     lists_sources: bool = False
+    heading: str = ""  # of the section or list that it stands in
+    heading_href: str = ""  # if that heading is a link
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,7 @@ class Extraction:
     description: str = ""
     keywords: str = ""
     heading: str = ""
+    breadcrumbs: Sequence[str] = ()
     language: str = ""  # as declared
     published: str = ""
     modified: str = ""

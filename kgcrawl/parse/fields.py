@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 from zlib import crc32
 
-from kgcrawl.parse.address_words import address_words
+from kgcrawl.parse.address_words import address_words, path_words
 from kgcrawl.parse.extraction import Extraction
 from kgcrawl.parse.links import Target
 from kgcrawl.text.words import BREAK, tokenise
@@ -40,21 +40,25 @@ def text_words(text: str) -> TextWords:
     return TextWords(_joined(words), blocks.tobytes())
 
 
-def fields_of(page: Extraction, title: str, text: str, targets: list[Target]) -> tuple[str, tuple[int, ...]]:
+def fields_of(page: Extraction, url: str, title: str, text: str, targets: list[Target]) -> tuple[str, tuple[int, ...]]:
     """`Document.words` and `Document.sizes`, given the words of the main text."""
     summary = [part[:_SUMMARY_PART_LENGTH] for part in (page.description, page.keywords, page.heading)]
     fields = [
         tokenise(title),
+        _joined([*_words_by_line(list(page.breadcrumbs)), path_words(url, page.encoding)]),
         tokenise(BREAK.join(filter(None, summary))),
         text,
         _joined(_words_by_line(_first_lines(page.rest))),
     ]
+    heading = ""
     for target in targets:
         fields += (
             _repeated_words(target.anchor),
             _repeated_words(target.context),
             address_words(target.url, page.encoding),
+            "" if target.heading == heading else _repeated_words(target.heading) or BREAK,
         )
+        heading = target.heading
     return " ".join(filter(None, fields)), tuple(map(_count, fields))
 
 

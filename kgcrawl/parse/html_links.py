@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from kgcrawl.parse.dom import Dom
 from kgcrawl.parse.extraction import RawLink
 from kgcrawl.parse.head import Head, relations
+from kgcrawl.parse.link_headings import Heading
 from kgcrawl.parse.links import ANCHOR_LENGTH, context_of
 from kgcrawl.parse.outline import LINK, LINK_END, Anchor, Line, Outline
 
@@ -20,7 +21,7 @@ _SCRIPTED_ADDRESS = re.compile(
 _ADDRESS = re.compile(r"(?:https?://|\.{0,2}/)\S+|[\w/-]+\.(?:s?html?|php|aspx?|jsp)(?:\?\S*)?")
 
 
-def links_of(dom: Dom, head: Head, outline: Outline) -> Iterator[RawLink]:
+def links_of(dom: Dom, head: Head, outline: Outline, headings: dict[Anchor, Heading]) -> Iterator[RawLink]:
     """Anchors come first, in the page's order."""
     contexts: dict[Anchor, str] = {}
     for line in outline.lines:
@@ -31,7 +32,8 @@ def links_of(dom: Dom, head: Head, outline: Outline) -> Iterator[RawLink]:
         if href.startswith("javascript:"):
             href = next(iter(scripted_addresses(href)), "")
         text = anchor.text[: 2 * ANCHOR_LENGTH] or anchor.label
-        yield RawLink(href, text, contexts.get(anchor, ""), "nofollow" in relations(anchor.rel))
+        nofollow = "nofollow" in relations(anchor.rel)
+        yield RawLink(href, text, contexts.get(anchor, ""), nofollow, False, *headings.get(anchor, ()))
     yield from _declared_links(head)
     yield from _embedded_links(dom)
 

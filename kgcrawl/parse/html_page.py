@@ -9,7 +9,8 @@ from w3lib.encoding import html_to_unicode
 
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Response
-from kgcrawl.fetch.urls import resolve
+from kgcrawl.fetch.urls import resolve, url_key
+from kgcrawl.parse.breadcrumbs import breadcrumbs
 from kgcrawl.parse.dates import dates_of
 from kgcrawl.parse.document import Passage
 from kgcrawl.parse.dom import Dom, html_of_xhtml
@@ -17,6 +18,7 @@ from kgcrawl.parse.extraction import Extraction, RawLink
 from kgcrawl.parse.head import Head, read_head, relations
 from kgcrawl.parse.html_links import links_of, scripted_addresses
 from kgcrawl.parse.junk import Scripting, junk_reason, only_points_elsewhere
+from kgcrawl.parse.link_headings import link_headings
 from kgcrawl.parse.links import Locator
 from kgcrawl.parse.main_text import main_lines
 from kgcrawl.parse.markdown import markdown_of
@@ -51,6 +53,8 @@ def read_html(response: Response, as_xml: bool = False) -> Extraction:
     is_signpost = len(prose) <= _REDIRECT_BYTES and len(outline.anchors) <= 1 and junk in _MAY_REDIRECT
     text, passages = text_of(main)
     published, modified = dates_of(dom, head, outline.lines, shown, response.url)
+    locator, headings = Locator(base, encoding, response.rendered), link_headings(outline)
+    own = url_key(response.url)
     return Extraction(
         base=base,
         encoding=encoding,
@@ -58,15 +62,16 @@ def read_html(response: Response, as_xml: bool = False) -> Extraction:
         description=head.first("description", "og:description"),
         keywords=head.first("keywords"),
         heading=heading,
+        breadcrumbs=breadcrumbs(dom, head, headings, lambda href: locator.locate(href)[1] == own),
         language=head.language or head.first("content-language"),
         published=published,
         modified=modified,
         canonical=next((tag.get("href") or "" for tag in head.links if "canonical" in relations(tag.get("rel"))), ""),
         text=text,
-        markdown=markdown_of(main, Locator(base, encoding, response.rendered).as_written),
+        markdown=markdown_of(main, locator.as_written),
         passages=passages,
         rest=[line.text for line in outline.lines if line not in in_main],
-        links=chain(links_of(dom, head, outline), map(RawLink, destinations)),
+        links=chain(links_of(dom, head, outline, headings), map(RawLink, destinations)),
         meta=head.meta,
         refresh=head.first("refresh") or (_scripted_refresh(destinations) if is_signpost else ""),
         is_pointer=only_points_elsewhere(outline.lines, prose),

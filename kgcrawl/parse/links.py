@@ -28,6 +28,7 @@ class Target:
     context: str
     nofollow: bool
     lists_sources: bool
+    heading: str = ""
 
     def link(self, page_nofollow: bool) -> Link:
         return Link(self.url, self.key, self.anchor, self.nofollow or page_nofollow, self.lists_sources)
@@ -72,7 +73,8 @@ def targets_of(links: Iterable[RawLink], locator: Locator, page_url: str, limit:
     """In the document's order, without the page itself and without what is no http or https URL."""
     own = url_key(page_url)
     targets: dict[str, Target] = {}
-    for href, anchor, context, nofollow, lists_sources in links:
+    heads: dict[str, str] = {}  # by a link's key: the href of its heading
+    for href, anchor, context, nofollow, lists_sources, heading, heading_href in links:
         url, key = locator.locate(href) if href else ("", "")
         if not url or key == own:
             continue
@@ -83,9 +85,15 @@ def targets_of(links: Iterable[RawLink], locator: Locator, page_url: str, limit:
             known.nofollow &= nofollow
             known.lists_sources |= lists_sources
         elif len(targets) < limit:
-            targets[key] = Target(url, key, anchor, context, nofollow, lists_sources)
+            targets[key] = known = Target(url, key, anchor, context, nofollow, lists_sources)
         else:
             break
+        if heading and not known.heading:
+            known.heading, heads[key] = heading, heading_href
+    # A heading that is a link takes that link's whole anchor, by which the two can be told to belong together.
+    for key, href in heads.items():
+        if href and (head := targets.get(locator.locate(href)[1])):
+            targets[key].heading = "" if head.key == key else head.anchor
     return list(targets.values())
 
 

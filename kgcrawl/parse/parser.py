@@ -37,7 +37,7 @@ def parse(response: Response, limits: Limits = Limits(), user_agent: str | None 
     title = one_line(page.title, TITLE_LENGTH) or one_line(page.heading, TITLE_LENGTH)
     targets = targets_of(page.links, locator, response.url, MOST_URLS if page.lists_sources else limits.links_per_page)
     text = text_words(page.text)
-    words, sizes = fields_of(page, title, text.words, targets)
+    words, sizes = fields_of(page, response.url, title, text.words, targets)
     fingerprint, sketch = (b"", b"") if page.junk else fingerprints_of(title, page.text, text.words, response.url)
     return Document(
         title=title,

@@ -9,7 +9,7 @@ import numpy as np
 
 from kgcrawl.arrays import Array
 from kgcrawl.fetch.urls import origin
-from kgcrawl.parse.document import SUMMARY, TITLE
+from kgcrawl.parse.document import SUMMARY
 from kgcrawl.relevance.checkpoint import Checkpointable
 from kgcrawl.relevance.observation import Observation
 
@@ -85,7 +85,7 @@ class _Lines(NamedTuple):
     @classmethod
     def of(cls, seen: Observation) -> "_Lines":
         site = zlib.crc32(origin(seen.url).encode()) << 32
-        start = int(seen.sizes[TITLE])
+        start = int(seen.sizes[:SUMMARY].sum())
         summary = seen.word_ids[start : start + int(seen.sizes[SUMMARY])]
         cuts = sorted({0, len(summary), *((summary == 0).nonzero()[0] + 1).tolist()})
         hashes = [zlib.crc32(summary[first:end].tobytes()) for first, end in pairwise(cuts)]

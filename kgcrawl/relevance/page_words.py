@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgcrawl.arrays import Array, firsts
-from kgcrawl.parse.document import LINK_FIELDS, PAGE_FIELDS, REST, SUMMARY, TEXT, TITLE
+from kgcrawl.parse.document import BREADCRUMBS, LINK_FIELDS, PAGE_FIELDS, REST, SUMMARY, TEXT, TITLE
 from kgcrawl.relevance.boilerplate import Repeated
 from kgcrawl.relevance.matcher import Matcher
 from kgcrawl.relevance.observation import Observation
 
 LEAD = 60  # the first words of the main text, which say what a page is about
-TITLE_EMPHASIS, _SUMMARY_EMPHASIS, _LEAD_EMPHASIS = 7.0, 2.0, 2.5
+TITLE_EMPHASIS, _BREADCRUMB_EMPHASIS, _SUMMARY_EMPHASIS, _LEAD_EMPHASIS = 7.0, 2.0, 2.0, 2.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,8 @@ def read(seen: Observation, matcher: Matcher, repeated: Repeated) -> PageWords:
     lead = text_start + is_own[text_start:].nonzero()[0][:LEAD]
     emphasis = np.ones(text_end)
     emphasis[: ends[TITLE]] = TITLE_EMPHASIS
-    emphasis[ends[TITLE] : text_start] = _SUMMARY_EMPHASIS
+    emphasis[ends[TITLE] : ends[BREADCRUMBS]] = _BREADCRUMB_EMPHASIS
+    emphasis[ends[BREADCRUMBS] : text_start] = _SUMMARY_EMPHASIS
     emphasis[lead] = _LEAD_EMPHASIS
     places = is_content[:text_end].nonzero()[0]
     counted = _counted(merged[places], emphasis[places])

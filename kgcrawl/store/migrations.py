@@ -8,6 +8,7 @@ import logging
 import sqlite3
 from collections.abc import Callable
 
+import numpy as np
 import zstandard
 
 from kgcrawl.parse.duplicates import fingerprints_of
@@ -74,7 +75,18 @@ def _to_format_2(db: sqlite3.Connection) -> None:
         db.execute("UPDATE pages SET fingerprint = ?, sketch = ? WHERE id = ?", (fingerprint, sketch, page))
 
 
-_STEPS: dict[int, Callable[[sqlite3.Connection], None]] = {2: _to_format_2}  # by the format that each gives
+def _to_format_3(db: sqlite3.Connection) -> None:
+    """Two fields of words are new, and empty: a page's second of five, and a link's last of four."""
+
+    def widened(blob: bytes) -> bytes:
+        sizes = np.frombuffer(blob, "<u4")
+        return np.insert(sizes, [1, *range(7, len(sizes) + 1, 3)], 0).tobytes()
+
+    db.create_function("widened", 1, widened)
+    db.execute("UPDATE analyses SET sizes = widened(sizes)")
+
+
+_STEPS: dict[int, Callable[[sqlite3.Connection], None]] = {2: _to_format_2, 3: _to_format_3}  # by the format given
 
 
 def migrate(db: sqlite3.Connection) -> None:

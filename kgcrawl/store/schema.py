@@ -1,6 +1,6 @@
 """The tables of a record. Blobs of numbers are little-endian; texts and bodies are compressed with Zstandard."""
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 APPLICATION_ID = 0x6B676372  # "kgcr"
 
 _TABLES = """

@@ -36,7 +36,7 @@ _NEWTON_STEPS = (0.5, 0.5, 1, 1, 1, 1, 1)
 # round. So a weight keeps the sign that its feature should have: positive, unless it is named here.
 _NEGATIVE = {"other parent mass", "neighbour misses", "near misses", "part of an item"}
 _EITHER = {"start", "harvest", "youth", "listed", "anchor length", "wordless", "common words", "path depth"}
-_EITHER |= {"new host", "new place", "unknown folder"}
+_EITHER |= {"new host", "new place", "unknown folder", "heads a section"}
 _EITHER_FOR_LEADS = _EITHER | {"parent mass", "other parent mass", "anchor idf", "best word"}
 # The least sizes of some weights. On the recorded webs others can stand in for them; on many sites none can.
 _FLOORS = {

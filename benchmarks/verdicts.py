@@ -55,7 +55,7 @@ _EXTRA_WEIGHTS = {"wiki-stw": 2.0, "sogou-health": 1.5, "sogou-military": 1.5, "
 _FOLDER_WEIGHT = 0.3  # of one that is labelled by folder alone
 _SOFT_F1_WEIGHT = 8.0  # beside the logistic loss
 # The least weights. Left free, the fit would let a stray term and a site's common words make a page relevant.
-_SIGNS = {"strength": 0.7, "title": 0.6, "lead": 0, "company": 0, "likeness": 0}
+_SIGNS = {"strength": 0.7, "title": 0.6, "lead": 0, "breadcrumbs": 0, "company": 0, "likeness": 0}
 
 
 @dataclass

@@ -5,10 +5,11 @@ from enum import IntEnum
 import numpy as np
 
 from kgcrawl.arrays import Array, with_room
-from kgcrawl.parse.document import ADDRESS, ANCHOR, CONTEXT, TITLE
+from kgcrawl.parse.document import ADDRESS, ANCHOR, CONTEXT, HEADING
 from kgcrawl.relevance.checkpoint import Checkpointable
-from kgcrawl.relevance.link_texts import WORDS, Hints, LinkTexts
+from kgcrawl.relevance.link_texts import WORDS, Hints, LinkTexts, Sections
 from kgcrawl.relevance.matcher import Matcher
+from kgcrawl.relevance.observation import Observation
 from kgcrawl.relevance.url_groups import DIRECTORY, EDITIONS, FOLDER, GROUPS, HOST, PATH_DEPTH, TWO_ABOVE, UrlGroups
 
 PARENTS = 4  # the pages kept for each URL, of those that link to it
@@ -19,6 +20,7 @@ _SIDEBAR = 8  # pages that link to a URL, after which one more link in a list sa
 TEMPLATE_PAGES = 3  # pages that link to a URL, after which a link to it is taken for part of the site's template
 _SMALL_FOLDER = 40  # URLs
 _SHORT_LIST = 10  # links
+_SUBSECTION = 0.7  # of a heading's fit, for the links that are two levels under it
 _RECENT_LINKS = 1 << 17  # kept, so that a page's links can be credited again when its verdict changes
 _NAME_IDF = 6.0  # of a name that is enough to tell what a link is about
 _HAS_TERMS = 0.3  # the least fit of an anchor that has a term
@@ -27,7 +29,11 @@ _FOR_ANCHOR_IDF, _FULL_ANCHOR = 0.01, 30.0  # a title says more than "Next" or "
 
 LINKS, RELEVANCE = range(2)  # the columns of `LinkEvidence.counts`: the links to a URL, and their pages' relevance
 Sum = IntEnum("Sum", "READ CONTEXT LISTED SAME_HOST PART BELOW", start=0)
-Peak = IntEnum("Peak", "PROMISE HOME SCORE ANCHOR TERMS NAMED STEMS HUB_WORD TITLED_LIST HEADING", start=0)
+Peak = IntEnum(
+    "Peak", "PROMISE HOME SCORE ANCHOR TERMS NAMED STEMS HUB_WORD HEADING SECTION MEMBERS MEMBER_TERMS", start=0
+)
+# The columns of `LinkEvidence.sections`: a URL's section as a group, the URL that heads it, and the one that it heads.
+SECTION, HEAD, OWN_SECTION = range(3)
 Site = IntEnum("Site", "URLS PAGES TEMPLATE TOPIC_FOLDERS", start=0)
 HITS, TRIES, EXPECTED, LEADS, NOVELTY = range(5)  # the columns of the tables of `LinkOutcomes`
 _OUTCOMES = 5
@@ -40,7 +46,10 @@ class LinkEvidence(Checkpointable):
     the URL's number plus 1, and 0 stands for none.
     """
 
-    _BY_URL = ("counts", "sums", "peaks", "parents", "parent_worth", "words", "neighbours", "finder", "reach", "spans")
+    _BY_URL = (
+        *("counts", "sums", "peaks", "parents", "parent_worth", "words"),
+        *("neighbours", "sections", "finder", "reach", "spans"),
+    )
     checkpointed = (*_BY_URL, "sites", "folder_sizes", "anchors", "recent", "recent_count")
 
     def __init__(self, url_groups: UrlGroups, matcher: Matcher) -> None:
@@ -52,6 +61,7 @@ class LinkEvidence(Checkpointable):
         self.parent_worth: Array = np.zeros((0, PARENTS), np.float32)
         self.words: Array = np.zeros((0, 2 * WORDS), np.int32)  # of its best anchor, and of its address
         self.neighbours: Array = np.zeros((0, len(NEIGHBOURS)), np.int32)  # in the list that says most of it
+        self.sections: Array = np.zeros((0, 3), np.int32)
         self.finder: Array = np.zeros(0, np.int32)  # the page that first linked to it
         self.reach: Array = np.zeros(0, np.float32)  # the share of a seed's site that may lie behind it
         self.spans: Array = np.zeros((0, 2), np.int64)  # where a page's own links start and end in `recent_count`
@@ -109,7 +119,9 @@ class LinkEvidence(Checkpointable):
         seen = texts.page.seen
         targets = seen.targets.take(rows).astype(np.intp)
         self.sums[targets] = self.sums.take(targets, axis=0) + self._sums(texts, relevance, listed, rows)
-        before, found = self.peaks.take(targets, axis=0), self._peaks(texts, relevance, listed).take(rows, axis=0)
+        sections = texts.sections()
+        before = self.peaks.take(targets, axis=0)
+        found = self._peaks(texts, relevance, listed, sections).take(rows, axis=0)
         self.peaks[targets] = np.maximum(before, found)
         is_better = found > before
         if len(reworded := is_better[:, Peak.PROMISE].nonzero()[0]):
@@ -118,7 +130,22 @@ class LinkEvidence(Checkpointable):
             beside = np.zeros(len(seen.targets) + 2 * _FARTHEST, np.int32)
             beside[_FARTHEST:-_FARTHEST] = seen.targets + 1
             self.neighbours[targets[rehomed]] = beside.take(rows[rehomed, None] + (NEIGHBOURS + _FARTHEST))
+        if sections.names.any():
+            self._file(seen, sections, rows, is_better[:, Peak.HOME])
         self._adopt(targets, seen.chosen, relevance + 1 / (2 + len(seen.targets)))  # a short list says more
+
+    def _file(self, seen: Observation, sections: Sections, rows: Array, is_better: Array) -> None:
+        """Put links into their sections. A URL moves to that of a better list, unless it would lose its head."""
+        host = int(self._url_groups.groups[seen.url_id, HOST])
+        groups = (sections.names * 31 + host * 7919) % GROUPS * (sections.names > 0)
+        has_head = sections.heads >= 0
+        heads = (seen.targets[sections.heads] + 1) * has_head
+        held = self.sections.take(seen.targets[rows], axis=0)
+        may_move = (held[:, SECTION] == 0) | (is_better & ((held[:, HEAD] == 0) | has_head[rows]))
+        moved = rows[may_move & (groups[rows] > 0)]
+        self.sections[seen.targets[moved], SECTION] = groups[moved]
+        self.sections[seen.targets[moved], HEAD] = heads[moved]
+        self.sections[heads[has_head] - 1, OWN_SECTION] = groups[has_head]
 
     def _sums(self, texts: LinkTexts, relevance: float, listed: Array, rows: Array) -> Array:
         seen = texts.page.seen
@@ -134,11 +161,10 @@ class LinkEvidence(Checkpointable):
         sums[:, Sum.BELOW] = inside * relevance
         return sums
 
-    def _peaks(self, texts: LinkTexts, relevance: float, listed: Array) -> Array:
+    def _peaks(self, texts: LinkTexts, relevance: float, listed: Array, sections: Sections) -> Array:
         self._hints.catch_up()
         anchors, addresses = texts.terms[:, ANCHOR], texts.terms[:, ADDRESS]
         names, stems = texts.mass(self._matcher.named), texts.fit(self._hints.stems)
-        title = min(1.0, float(self._matcher.value[texts.page.field(TITLE)].sum()))
         in_a_list = listed * (np.count_nonzero(listed) / (len(listed) + _SHORT_LIST))
         length = _FOR_ANCHOR_IDF * np.minimum(1 + texts.weights[:, ANCHOR], _FULL_ANCHOR)
         peaks = np.empty((len(listed), len(Peak)), np.float32)
@@ -151,10 +177,13 @@ class LinkEvidence(Checkpointable):
         peaks[:, Peak.NAMED] = np.tanh(np.maximum(names[:, ANCHOR], names[:, ADDRESS]) / _NAME_IDF)
         peaks[:, Peak.STEMS] = stems[:, ADDRESS]
         peaks[:, Peak.HUB_WORD] = texts.fit(self._hints.hubs)[:, ANCHOR]
-        peaks[:, Peak.TITLED_LIST] = title * in_a_list
         # In a table of contents, a chapter's sections follow its title.
         fits = np.maximum(terms, np.maximum(stems[:, ANCHOR], stems[:, ADDRESS]))
         peaks[:, Peak.HEADING] = np.convolve(fits, _HEADING)[: len(listed)] * listed
+        above, has_head = np.maximum(texts.terms[:, HEADING], stems[:, HEADING])[sections.written], sections.heads >= 0
+        peaks[:, Peak.SECTION] = np.maximum(above, _SUBSECTION * has_head * above[sections.heads]) * listed
+        peaks[:, Peak.MEMBERS] = np.log1p(np.bincount(sections.heads[has_head], minlength=len(listed))) / 3
+        peaks[:, Peak.MEMBER_TERMS] = np.tanh(np.bincount(sections.heads[has_head], fits[has_head], len(listed)))
         return peaks
 
     def _adopt(self, targets: Array, url_id: int, worth: float) -> None:
@@ -227,6 +256,7 @@ class LinkOutcomes(Checkpointable):
         self.by_host[groups[HOST]] += outcome
         _add_rows(self.by_group, groups[FOLDER : DIRECTORY + 1], outcome)
         self.by_group[groups[EDITIONS]] += outcome
+        self.by_group[self._evidence.sections[url_id, SECTION]] += outcome
         _add_rows(self.by_parent, self._evidence.parents[url_id], outcome)
         _add_rows(self.by_word, self._evidence.words[url_id], outcome[: TRIES + 1])
         self.by_parent[0] = self.by_word[0] = self.by_group[0] = 0  # these rows stand for none

@@ -89,7 +89,8 @@ class LinkFeatures:
             harvest=self._outcomes.harvest,
             surprise=(total[HITS] + 3) / (total[EXPECTED] + 3),
         )
-        kinds = (self._crawl, self._links, self._terms, self._words, self._place, self._site, self._siblings)
+        kinds = [self._crawl, self._links, self._terms, self._words]
+        kinds += [self._place, self._site, self._section, self._siblings]
         return {name: values for kind in kinds for name, values in kind(batch)}
 
     def _crawl(self, batch: _Batch) -> Named:
@@ -107,7 +108,6 @@ class LinkFeatures:
         yield "listed", means[Sum.LISTED]
         yield "same host", means[Sum.SAME_HOST]
         yield "context terms", means[Sum.CONTEXT]
-        yield "list's title", batch.peaks[Peak.TITLED_LIST]
         yield "heading", batch.peaks[Peak.HEADING]
 
     def _terms(self, batch: _Batch) -> Named:
@@ -176,6 +176,19 @@ class LinkFeatures:
         yield "hub word at the front", front * hub_word
         yield "front of an unmapped site", unmapped * front
         yield "hub word on an unmapped site", unmapped * hub_word
+
+    def _section(self, batch: _Batch) -> Named:
+        """The section that a link stands in, as in a table of contents, and the one that it heads."""
+        section, head, own_section = _columns(self._evidence.sections, batch.url_ids)
+        members, own_members = (self._outcomes.by_group.take(group, axis=0) for group in (section, own_section))
+        yield "section's title", batch.peaks[Peak.SECTION]
+        yield "section yield", _surplus(members, _USUAL_YIELD)
+        yield "section lift", _lift(members, batch.surprise)
+        yield "head hit", self._outcomes.by_url[head, HITS]
+        yield "heads a section", batch.peaks[Peak.MEMBERS]
+        yield "heads terms", batch.peaks[Peak.MEMBER_TERMS]
+        yield "heads hits", np.tanh(own_members[:, HITS])
+        yield "heads yield", _surplus(own_members, _USUAL_YIELD)
 
     def _siblings(self, batch: _Batch) -> Named:
         siblings = self._outcomes.by_parent.take(_columns(self._evidence.parents, batch.url_ids), axis=0)

@@ -1,9 +1,11 @@
 """How well the words of a page's links fit the topic."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from kgcrawl.arrays import Array, logistic, with_room
-from kgcrawl.parse.document import ADDRESS, ANCHOR, CONTEXT, LINK_FIELDS
+from kgcrawl.parse.document import ADDRESS, ANCHOR, CONTEXT, HEADING, LINK_FIELDS, PAGE_FIELDS
 from kgcrawl.relevance.matcher import Matcher
 from kgcrawl.relevance.page_words import PageWords
 
@@ -11,6 +13,7 @@ WORDS = 5  # kept of an anchor, and of an address
 _SLOTS = np.arange(WORDS)
 _PADDING = 2.0  # IDF that is added to a field's own, so that one common word does not fill it
 _AFFINITY_PADDING = 4.0
+_PRIME = 1_000_003  # for a hash of some words
 _RUNNING_TEXT = 12.0  # a link with this much IDF around it stands in a sentence, and not in a list
 
 # The log-odds of a single link, from what is known at the page that it is on.
@@ -25,6 +28,14 @@ _HUB_WORDS = frozenset({
     "guide", "index", "list", "manual", "overview", "reference", "sitemap", "toc", "topic",
     "目录", "索引", "导航", "地图", "分类", "列表", "频道", "专题", "栏目", "汇总", "大全",
 })  # fmt: skip
+
+
+class Sections(NamedTuple):
+    """For each link of a page, the section that it stands in."""
+
+    written: Array  # the link whose HEADING field has the section's words
+    names: Array  # a hash of those words; 0 for none
+    heads: Array  # the link that heads it; -1 for none
 
 
 class LinkTexts:
@@ -58,6 +69,17 @@ class LinkTexts:
         """Whether each link stands by itself, as in a list, and not in running text."""
         listed: Array = self.weights[:, CONTEXT] < _RUNNING_TEXT
         return listed
+
+    def sections(self) -> Sections:
+        """A link heads a section if its anchor has the words of that section's heading."""
+        page = self.page
+        is_written = page.seen.sizes[PAGE_FIELDS + HEADING :: LINK_FIELDS] > 0
+        written = np.maximum.accumulate(np.arange(page.link_count) * is_written)
+        hashes = page.by_link(page.link_words.astype(np.int64) ** 3 % _PRIME).astype(np.int64)
+        names, anchors = hashes[written, HEADING], hashes[:, ANCHOR]
+        order = anchors.argsort(kind="stable")
+        heads = order.take(anchors[order].searchsorted(names), mode="clip")
+        return Sections(written, names, np.where((anchors[heads] == names) & (names > 0), heads, -1))
 
     def words(self, rows: Array) -> Array:
         """For some of the links, the first words of the anchor and then the last of the address. 0 fills the rest."""

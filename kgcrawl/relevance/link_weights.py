@@ -21,6 +21,7 @@ _WORDS = "its anchors and address"
 _AROUND = "the text and list around it"
 _ALIKE = "fetched URLs with the same words"
 _PLACE = "its host and folder"
+_SECTION = "its section in a table of contents"
 _SIBLINGS = "the links beside it"
 
 WEIGHTS = {
@@ -43,7 +44,6 @@ WEIGHTS = {
     "wordless": Weight(_WORDS, 0.63, -0.11),
     "listed": Weight(_AROUND, -0.32, -0.15),
     "context terms": Weight(_AROUND, 1.64, 0.92),
-    "list's title": Weight(_AROUND, 0.17, 0.0),
     "heading": Weight(_AROUND, 1.5, 0.0),
     "best word": Weight(_ALIKE, 1.96, -0.72),
     "worst word": Weight(_ALIKE, 0.56, 0.0),
@@ -65,6 +65,14 @@ WEIGHTS = {
     "hub word at the front": Weight(_PLACE, 0.0, 1.56),
     "front of an unmapped site": Weight(_PLACE, 0.0, 1.53),
     "hub word on an unmapped site": Weight(_PLACE, 0.0, 1.26),
+    "section's title": Weight(_SECTION, 2.5, 0.0),
+    "section yield": Weight(_SECTION, 0.8, 0.0),
+    "section lift": Weight(_SECTION, 0.4, 0.0),
+    "head hit": Weight(_SECTION, 0.4, 0.0),
+    "heads a section": Weight(_SECTION, 0.0, 0.0),
+    "heads terms": Weight(_SECTION, 0.3, 0.0),
+    "heads hits": Weight(_SECTION, 0.3, 0.0),
+    "heads yield": Weight(_SECTION, 0.3, 0.0),
     "best siblings": Weight(_SIBLINGS, 0.88, 0.1),
     "all siblings": Weight(_SIBLINGS, 0.66, 0.1),
     "sibling lift": Weight(_SIBLINGS, 0.55, 0.1),

@@ -187,6 +187,7 @@ class PageModel(Checkpointable):
             "length": telling * np.log(pages.facts[:, Fact.WEIGHT] / _USUAL_WEIGHT),
             "title": telling * pages.facts[:, Fact.TITLE],
             "lead": telling * np.log1p(pages.facts[:, Fact.LEAD]),
+            "breadcrumbs": telling * pages.facts[:, Fact.BREADCRUMBS],
             "everyday terms": np.log1p(everyday),
             "best pages": np.log(self.best / _USUAL_BEST),
             "constant": 1.0,

@@ -1,6 +1,6 @@
 """The page model's general weights, which `python -m benchmarks.verdicts --fit` fits anew."""
 
-from kgcrawl.relevance.wording import BAR, COMPANY, TERMS, TITLE_AND_LEAD
+from kgcrawl.relevance.wording import BAR, BREADCRUMBS, COMPANY, TERMS, TITLE_AND_LEAD
 
 # For each feature: the score component that it belongs to, and its weight by the terms alone and then in each round of
 # self-training.
@@ -10,6 +10,7 @@ WEIGHTS: dict[str, tuple[str, tuple[float, float, float]]] = {
     "strength if long": (TERMS, (0.0, 0.18, 0.13)),
     "title": (TITLE_AND_LEAD, (0.6, 0.77, 0.73)),
     "lead": (TITLE_AND_LEAD, (1.4, 0.0, 0.17)),
+    "breadcrumbs": (BREADCRUMBS, (0.3, 1.1, 1.0)),
     "company": (COMPANY, (0.0, 2.08, 1.65)),
     "likeness": (COMPANY, (0.0, 1.35, 1.11)),
     "everyday terms": (BAR, (-2.85, -0.54, 0.57)),

@@ -24,8 +24,8 @@ class PageWords:
     lead: Array  # the first words of the main text
     words: Array  # the distinct content words
     counts: Array  # how often each occurs
-    emphasis: Array  # the same, with the title, the summary and the lead counted several times
-    link_words: Array  # the content words of the links' anchors, contexts and addresses
+    emphasis: Array  # the same, with the title, the breadcrumbs, the summary and the lead counted several times
+    link_words: Array  # the content words of the links' anchors, contexts, addresses and headings
     link_fields: Array  # for each of those: its link * LINK_FIELDS + its field
 
     @property

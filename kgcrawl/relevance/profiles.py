@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kgcrawl.arrays import Array, with_room
-from kgcrawl.parse.document import TITLE
+from kgcrawl.parse.document import BREADCRUMBS, TITLE
 from kgcrawl.relevance.checkpoint import Checkpointable
 from kgcrawl.relevance.matcher import Matcher
 from kgcrawl.relevance.page_words import TITLE_EMPHASIS, PageWords
@@ -32,6 +32,7 @@ class Fact(IntEnum):
     TITLE = 0  # how far the title has a term, up to 1
     LEAD = 1  # the terms in the first words of the text
     WEIGHT = 2  # the TF-IDF weight of all its words
+    BREADCRUMBS = 3  # how far they have a name that the title lacks, up to 1
 
 
 class TermStrengths(NamedTuple):
@@ -69,7 +70,8 @@ class Profiles(Checkpointable):
         _fill(self.terms[row], terms)
         _fill(self.strengths[row], strengths)
         in_title, in_lead = ((words[:, None] == terms).sum(axis=0) @ values for words in (page.field(TITLE), page.lead))
-        self.facts[row] = min(1, max(0, in_title)), max(0, in_lead), weight
+        filed = self._matcher.named[np.setdiff1d(page.field(BREADCRUMBS), page.field(TITLE))].max(initial=0)
+        self.facts[row] = min(1, max(0, in_title)), max(0, in_lead), weight, filed
 
 
 def term_strengths(page: PageWords, matcher: Matcher) -> TermStrengths:

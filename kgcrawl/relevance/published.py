@@ -12,7 +12,7 @@ from kgcrawl.arrays import Array, with_room
 from kgcrawl.hownet.dictionary import HowNet, Sense
 from kgcrawl.hownet.disambiguation import Disambiguator
 from kgcrawl.hownet.similarity import Similarity
-from kgcrawl.parse.document import CONTEXT, LINK_FIELDS
+from kgcrawl.parse.document import CONTEXT, HEADING, LINK_FIELDS
 from kgcrawl.relevance.link_scorers import BestLinks
 from kgcrawl.relevance.matcher import Matcher
 from kgcrawl.relevance.observation import Observation
@@ -73,6 +73,12 @@ def _tag(word: str) -> str | None:
     return str(tagged[0][1]) if len(tagged) == 1 else None
 
 
+def _is_metadata(page: PageWords) -> Array:
+    """Which of the links' words are in the papers' extended metadata."""
+    is_metadata: Array = page.link_fields % LINK_FIELDS != HEADING
+    return is_metadata
+
+
 class SememePages:
     """The mean, over a page's sememes, of the best similarity to a sememe of the topic."""
 
@@ -120,6 +126,7 @@ class SememeLinks(BestLinks):
         """RW: the largest similarity between a word of the link's extended metadata and a topic word, or 0 below c."""
         fields, weights = page.link_fields, np.zeros(page.link_count)
         is_near = (fields % LINK_FIELDS != CONTEXT) | (np.bincount(fields)[fields] <= _MOST_CONTEXT)
+        is_near &= _is_metadata(page)
         similarities = list(map(self._similarity, page.link_words[is_near].tolist()))
         np.maximum.at(weights, page.link_numbers[is_near], similarities)
         return np.where(weights >= self.threshold, weights, 0.0)
@@ -190,8 +197,9 @@ class VectorLinks(BestLinks):
         self._weight = lru_cache(_REMEMBERED)(self._weigh)  # a sidebar's links come on every page
 
     def scores(self, page: PageWords, relevance: float) -> Array:
-        words = tuple(self._matcher.vocabulary.words[word] for word in page.link_words.tolist())
-        bounds = np.searchsorted(page.link_numbers, np.arange(page.link_count + 1)).tolist()
+        is_read = _is_metadata(page)
+        words = tuple(self._matcher.vocabulary.words[word] for word in page.link_words[is_read].tolist())
+        bounds = np.searchsorted(page.link_numbers[is_read], np.arange(page.link_count + 1)).tolist()
         return np.array([self._weight(words[start:end]) for start, end in pairwise(bounds)])
 
     def observe(self, seen: Observation, page: PageWords | None, relevance: float) -> Array:

@@ -2,6 +2,7 @@
 
 TERMS = "the topic's terms"
 TITLE_AND_LEAD = "terms in the title and the first lines"
+BREADCRUMBS = "a name in the breadcrumbs or the address"
 COMPANY = "words shared with pages on topic"
 BAR = "the bar for this topic and crawl"
 MARKS = "your marks on other pages"

@@ -94,6 +94,33 @@ def test_a_chapter_in_a_table_of_contents_is_finished_first(birds):
     assert in_the_chapter > elsewhere > in_another
 
 
+def contents(chapters):
+    """Each chapter is a link, with a list of its sections under it."""
+    items = (
+        f'<li><a href="/{name}">{title}</a><ul>'
+        + "".join(f'<li><a href="/{name}{n}">Part {n}</a></li>' for n in range(30))
+        + "</ul></li>"
+        for name, title in chapters.items()
+    )
+    return f"<title>Notes</title><p>{filler(0)}</p><ul>{''.join(items)}</ul>"
+
+
+def test_the_title_of_a_chapter_counts_for_the_last_of_its_sections(birds):
+    bench = Bench(birds)
+    bench.observe("/", contents({"a": "Kettles", "b": "Falcons", "c": "Teapots"}))
+    under_it, elsewhere = bench.priorities("/b28", "/a28")
+    assert under_it > 1.2 * elsewhere
+
+
+def test_relevant_sections_raise_the_rest_of_their_chapter_and_its_head(birds):
+    bench = Bench(birds)
+    bench.observe("/", contents({"a": "Kettles", "b": "Saucers", "c": "Teapots"}))
+    for n in (10, 11, 12):
+        bench.observe(f"/b{n}", on_topic(n))
+    section, other_section, head, other_head = bench.priorities("/b25", "/c25", "/b", "/c")
+    assert section > other_section and head > other_head
+
+
 def test_a_table_of_contents_comes_before_other_links_of_a_front_page(birds):
     bench = Bench(birds)
     bench.observe("/", listing(0, {"/a": "Copyright", "/b": "Table of contents", "/c": "Downloads"}))

@@ -28,6 +28,14 @@ def test_the_title_counts_more_than_the_end_of_the_text(birds):
     assert not at_end.relevant
 
 
+def test_breadcrumbs_and_the_address_count_for_a_page(birds):
+    def relevance(path, chapter):
+        trail = f'<nav class="breadcrumbs"><a href="/">Home</a> <a href="/up">{chapter}</a></nav>'
+        return Bench(birds).observe(path, f"<title>Notes</title>{trail}<p>A heron. {filler(1, 300)}</p>").relevance
+
+    assert min(relevance("/notes", "Falcons"), relevance("/falcons/notes", "Kettles")) > relevance("/notes", "Kettles")
+
+
 def test_a_label_is_a_phrase(birds):
     assert Bench(birds).terms(page("", "Two birds of prey")) == {"bird of prey": 1}
     assert "bird of prey" not in Bench(birds).terms(page("", "It is a bird. Of prey we saw none"))

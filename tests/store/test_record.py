@@ -6,10 +6,15 @@ import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 from filelock import FileLock
 
 import kgcrawl
+from kgcrawl.crawl.state import observation_of
+from kgcrawl.parse.document import ANCHOR, BREADCRUMBS, HEADING, LINK_FIELDS, PAGE_FIELDS, TITLE
+from kgcrawl.store import history
+from kgcrawl.store.record import Record
 from kgcrawl.store.schema import FORMAT_VERSION
 from tests.crawl.crawling import article, asked, by_path, crawl, reasons, verdicts
 from tests.support.command import command_line
@@ -49,6 +54,16 @@ def test_a_record_of_format_1_opens_whole_and_resumes(tmp_path):
         resumed = crawl(tmp_path)
     assert asked(site) == ["/waiting"]
     assert (len(verdicts(resumed)), resumed.status().totals.relevant) == (5, 3)
+
+
+def test_the_words_of_a_migrated_record_stay_in_their_fields(tmp_path):
+    with Record(thaw(tmp_path)) as record:
+        words = history.words(record)
+        seen = observation_of(next(history.analysed_visits(record)))
+    fields = [[words[word] for word in field] for field in np.split(seen.word_ids, seen.sizes.cumsum()[:-1])]
+    assert len(fields) == PAGE_FIELDS + LINK_FIELDS * len(seen.targets) > PAGE_FIELDS
+    assert (fields[TITLE], fields[BREADCRUMBS]) == (["database", "home"], [])
+    assert all(fields[PAGE_FIELDS + ANCHOR :: LINK_FIELDS]) and not any(fields[PAGE_FIELDS + HEADING :: LINK_FIELDS])
 
 
 def test_a_later_format_is_refused(example_crawl, tmp_path):

@@ -56,6 +56,7 @@ _FOLDER_WEIGHT = 0.3  # of one that is labelled by folder alone
 _SOFT_F1_WEIGHT = 8.0  # beside the logistic loss
 # The least weights. Left free, the fit would let a stray term and a site's common words make a page relevant.
 _SIGNS = {"strength": 0.7, "title": 0.6, "lead": 0, "breadcrumbs": 0, "company": 0, "likeness": 0}
+_CEILINGS = {"breadcrumbs": 1.5}  # many labels were made from addresses, so the fit would trust those too much
 
 
 @dataclass
@@ -230,7 +231,7 @@ def best_weights(features: list[dict], all_views: list[View], importance: Array)
         loss = row_weights @ (np.logaddexp(0, log_odds) - log_odds * is_true) - f1_weights @ f1s
         return loss, (row_weights * (logistic(log_odds) - is_true) - f1_slopes) @ table
 
-    bounds = [(_SIGNS.get(name), None) for name in names]
+    bounds = [(_SIGNS.get(name), _CEILINGS.get(name)) for name in names]
     best = minimize(cost, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
     return dict(zip(names, best.tolist(), strict=True))
 

@@ -9,13 +9,14 @@ import numpy as np
 
 from kgcrawl.arrays import Array
 from kgcrawl.fetch.urls import origin
-from kgcrawl.parse.document import SUMMARY
+from kgcrawl.parse.document import BREADCRUMBS, SUMMARY, TITLE
 from kgcrawl.relevance.checkpoint import Checkpointable
 from kgcrawl.relevance.observation import Observation
 
 _MANY_PAGES = 10  # a line on so many pages of a site is boilerplate, and so is one on...
 _SITE_SHARE = 0.6  # ...this share of a small site's pages,
 _FEW_PAGES = 4  # if they are at least so many
+_NEARLY_ALL = 0.9  # the share for a step of the breadcrumbs: "/wiki/" says nothing, but a chapter's name does
 _MOST_COUNTED = 500_000  # lines; beyond that, the rarer half is forgotten
 _WHOLE_SITE = 0  # in place of a line's hash: it counts the site's pages
 _HASH, _WORDS, _END = range(3)  # the columns of `Document.blocks`
@@ -33,7 +34,7 @@ class Repeated(NamedTuple):
 
 
 class Boilerplate(Checkpointable):
-    """Counts the pages of each site that have each line of text, or each part of a description."""
+    """Counts the pages of each site that have each line of text, part of a description or step of breadcrumbs."""
 
     def __init__(self) -> None:
         self._pages: Counter[int] = Counter()  # by the site's hash and the line's, as one number
@@ -48,9 +49,11 @@ class Boilerplate(Checkpointable):
             self._pages = Counter({line: pages for line, pages in self._pages.items() if pages > usual})
 
     def find(self, seen: Observation) -> Repeated:
-        site, lines, word_edges, text_edges = self._lines(seen)
-        enough = min(_MANY_PAGES, max(_FEW_PAGES, _SITE_SHARE * self._pages[site | _WHOLE_SITE]))
-        is_repeated = np.fromiter(map(self._pages.get, lines, repeat(0)), np.int64, len(lines)) >= enough
+        site, lines, steps, word_edges, text_edges = self._lines(seen)
+        counts = np.fromiter(map(self._pages.get, lines, repeat(0)), np.int64, len(lines))
+        site_pages = self._pages[site | _WHOLE_SITE]
+        is_repeated = counts >= min(_MANY_PAGES, max(_FEW_PAGES, _SITE_SHARE * site_pages))
+        is_repeated[:steps] &= counts[:steps] >= _NEARLY_ALL * site_pages
         if not is_repeated.any():
             return Repeated([], b"")
         # Where a run of repeated lines begins, and where it ends, by turns.
@@ -75,22 +78,23 @@ class Boilerplate(Checkpointable):
 
 
 class _Lines(NamedTuple):
-    """The parts of a page's summary, and then the lines of its text."""
+    """The steps of a page's breadcrumbs, the parts of its summary, and then the lines of its text."""
 
     site: int
     keys: list[int]
+    steps: int  # how many of them are breadcrumbs
     word_edges: Array  # where each starts among the page's words, and where the last ends
-    text_edges: Array  # the same in the text, in which the summary takes no room
+    text_edges: Array  # the same in the text, in which the breadcrumbs and the summary take no room
 
     @classmethod
     def of(cls, seen: Observation) -> "_Lines":
         site = zlib.crc32(origin(seen.url).encode()) << 32
-        start = int(seen.sizes[:SUMMARY].sum())
-        summary = seen.word_ids[start : start + int(seen.sizes[SUMMARY])]
-        cuts = sorted({0, len(summary), *((summary == 0).nonzero()[0] + 1).tolist()})
-        hashes = [zlib.crc32(summary[first:end].tobytes()) for first, end in pairwise(cuts)]
+        start, trail = int(seen.sizes[TITLE]), int(seen.sizes[BREADCRUMBS])
+        words = seen.word_ids[start : start + trail + int(seen.sizes[SUMMARY])]
+        cuts = sorted({0, trail, len(words), *((words == 0).nonzero()[0] + 1).tolist()})
+        hashes = [zlib.crc32(words[first:end].tobytes(), first < trail) for first, end in pairwise(cuts)]
         blocks = seen.blocks.reshape(-1, 3).astype(np.int64)
         hashes += blocks[:, _HASH].tolist()
-        word_edges = start + np.concatenate([cuts, len(summary) + blocks[:, _WORDS].cumsum()])
+        word_edges = start + np.concatenate([cuts, len(words) + blocks[:, _WORDS].cumsum()])
         text_edges = np.concatenate([np.zeros(len(cuts), np.int64), blocks[:, _END]])
-        return cls(site, [site | line | 1 for line in hashes], word_edges, text_edges)
+        return cls(site, [site | line | 1 for line in hashes], cuts.index(trail), word_edges, text_edges)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from kgcrawl.demo.pages import LEXICON
 from kgcrawl.hownet.locating import find_hownet
 from kgcrawl.ontology.loading import load_ontology
+from kgcrawl.relevance.profiles import term_strengths
 from kgcrawl.topic.building import build_topic
 from tests.relevance.bench import Bench
 from tests.relevance.prose import BIRD_WORDS, filler
@@ -34,6 +35,18 @@ def test_breadcrumbs_and_the_address_count_for_a_page(birds):
         return Bench(birds).observe(path, f"<title>Notes</title>{trail}<p>A heron. {filler(1, 300)}</p>").relevance
 
     assert min(relevance("/notes", "Falcons"), relevance("/falcons/notes", "Kettles")) > relevance("/notes", "Kettles")
+
+
+def test_a_folder_counts_for_nothing_if_it_holds_the_whole_site(birds):
+    def terms(folders):
+        bench = Bench(birds)
+        for n, folder in enumerate(folders):
+            bench.observe(f"/{folder}/{n}", page("Notes", filler(n)))
+        found = term_strengths(bench.read("/heron/last", page("Notes", filler(99))), bench.strategy.matcher).terms
+        return [bench.vocabulary.words[term] for term in found]
+
+    assert terms(["heron"] * 12) == []
+    assert terms(["heron", "kettle"] * 12) == ["heron"]
 
 
 def test_a_label_is_a_phrase(birds):

@@ -1,6 +1,5 @@
 """Write an ontology's alignment to HowNet, keeping what the user has corrected in an earlier one."""
 
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,8 @@ from urllib.parse import quote
 
 from rdflib import OWL, RDF, RDFS, XSD, BNode, Literal, URIRef
 
-from kgcrawl.authoring.owl_files import check_output, header, serialised, write_file
+from kgcrawl.authoring.edits import back_up, is_untouched, numbered
+from kgcrawl.authoring.owl_files import check_output, header, serialised, with_seal, write_file
 from kgcrawl.authoring.sssom import mapping_table
 from kgcrawl.errors import ExportError, HowNetError, OntologyError
 from kgcrawl.export.catalog import write_catalog
@@ -59,14 +59,15 @@ def align(ontology: str | Path, out: str | Path | None = None, hownet: str | Non
     triples += list(_borrowed_concepts(topic, triples))
     triples += [triple for proposal in _proposals(topic) for triple in _proposal_triples(*proposal)]
     data = serialised(triples, ["ontology", *TERMS, *_PROPOSAL_TERMS], target, topic.ontology.prefixes)
-    table = target.with_name(f"{target.stem}.sssom.tsv")
+    data = with_seal(data, target, "align")
+    table, notes = _place_for_table(target)
     write_catalog(target.parent, {**topic.ontology.documents, iri: target})
-    if target.exists() and earlier and earlier.is_corrected and target.read_bytes() != data:
-        shutil.copy2(target, target.with_name(f"{target.name}.bak"))
+    if earlier and target.exists() and target.read_bytes() != data and not _is_carried_over(target, earlier):
+        notes.append(f"The previous {target.name} is kept as {back_up(target).name}.")
     write_file(target, data)
-    write_file(table, mapping_table(topic, iri).encode(errors="replace"))
+    write_file(table, mapping_table(topic, iri))
     found_by_run = target.resolve() in alignment_paths(original.path)
-    return _summary(topic, target, table, found_by_run)
+    return _summary(topic, target, table, found_by_run, notes)
 
 
 def _original(closure: Closure) -> Document:
@@ -83,6 +84,23 @@ def _usual_place(original: Document, alignment: Document | None) -> Path:
         return alignment.path
     beside = alignment_paths(original.path)[0]
     return Path(beside.name) if original.path.parent == bundled("ontologies") else beside
+
+
+def _place_for_table(target: Path) -> tuple[Path, list[str]]:
+    """The first name that holds none of the user's work, and a note if that is not the usual one."""
+    usual = target.with_name(f"{target.stem}.sssom.tsv")
+    tables = map(target.with_name, numbered(target.stem, "-", ".sssom.tsv"))
+    table = next(table for table in tables if not table.exists() or is_untouched(table, "align"))
+    note = (
+        f"{usual.name} may hold your own work, and is left as it is; the new table is {table.name}."
+        f" Edits in a table do not steer a crawl: make them in {target.name}."
+    )
+    return table, [] if table == usual else [note]
+
+
+def _is_carried_over(target: Path, earlier: Document) -> bool:
+    """Comments and layout are not, so only a file that has not been edited since `align` wrote it."""
+    return earlier.path.samefile(target) and is_untouched(target, "align")
 
 
 def _earlier(original: Document, closure: Closure, target: Path) -> Document | None:
@@ -162,7 +180,7 @@ def _proposal_triples(iri: str, senses: list[ChosenSense]) -> Iterator[Triple]:
     yield from ((record, KG.alternativeSense, Literal(other)) for other in alternatives)
 
 
-def _summary(topic: Topic, file: Path, table: Path, found_by_run: bool) -> Alignment:
+def _summary(topic: Topic, file: Path, table: Path, found_by_run: bool, notes: list[str]) -> Alignment:
     confidences = [max(sense.confidence for sense in senses) for _, senses in _proposals(topic)]
     return Alignment(
         file=file,
@@ -172,5 +190,5 @@ def _summary(topic: Topic, file: Path, table: Path, found_by_run: bool) -> Align
         doubtful=sum(confidence < DOUBTFUL for confidence in confidences),
         corrected=sum(bool(concept.senses or concept.not_senses) for concept in topic.ontology.concepts.values()),
         found_by_run=found_by_run,
-        notes=tuple(note for note in topic.ontology.notes if not note.startswith("The corrections in")),
+        notes=(*(note for note in topic.ontology.notes if not note.startswith("The corrections in")), *notes),
     )

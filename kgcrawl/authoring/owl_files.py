@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import count
 from pathlib import Path
 
 from rdflib import OWL, RDF, RDFS, SKOS, Graph, Literal, URIRef
 from rdflib.term import Node
 
+from kgcrawl.authoring.edits import blank_seal, numbered, sealed
 from kgcrawl.errors import ExportError
 from kgcrawl.ontology.files import CATALOG
+from kgcrawl.ontology.syntaxes import decode, is_turtle
 from kgcrawl.ontology.triples import KG, Triple, fit_for_xml, new_graph
 from kgcrawl.paths import replacing
 from kgcrawl.vocabulary import declarations
@@ -52,6 +53,24 @@ def serialised(triples: Iterable[Triple], terms: Iterable[str], path: Path, pref
     return graph.serialize(format=syntax, encoding="utf-8").rstrip() + b"\n"
 
 
+def with_seal(data: bytes, path: Path, command: str) -> bytes:
+    """The serialised file with a last comment, by which an edit shows. JSON-LD has no comments."""
+    if path.suffix.lower() == ".jsonld":
+        return data
+    comment = "<!-- {} -->\n" if data.startswith(b"<?xml") else "# {}\n"
+    return sealed(data + comment.format(blank_seal(command)).encode(), command)
+
+
+def appended(text: bytes, triples: Iterable[Triple], path: Path, prefixes: Mapping[str, str]) -> bytes | None:
+    """A Turtle file with more triples at its end, and every byte that it had. None for another syntax."""
+    if _FORMATS.get(path.suffix.lower()) not in ("turtle", "nt") or b"\0" in text or not is_turtle(decode(text)):
+        return None
+    declared = {line for line in text.splitlines() if line.startswith(b"@prefix")}
+    lines = [line for line in serialised(triples, (), path, prefixes).splitlines() if line not in declared]
+    newline = b"\r\n" if b"\r\n" in text else b"\n"
+    return text + newline + newline.join(lines).strip() + newline
+
+
 def _give_prefix(graph: Graph, predicate: Node, path: Path) -> None:
     """Left to itself, rdflib would number the prefixes differently on each run."""
     try:
@@ -74,7 +93,6 @@ class IriMinter:
 
     def mint(self, term: str) -> str:
         name = "".join(word[0].upper() + word[1:] for word in re.findall(r"\w+", term)) or "Term"
-        numbered = (f"{self._namespace}{name}{number if number > 1 else ''}" for number in count(1))
-        iri = next(iri for iri in numbered if iri.casefold() not in self._taken)
+        iri = next(iri for iri in numbered(self._namespace + name) if iri.casefold() not in self._taken)
         self._taken.add(iri.casefold())
         return iri

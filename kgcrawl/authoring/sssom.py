@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import count
 from urllib.parse import quote
 
+from kgcrawl.authoring.edits import blank_seal, sealed
 from kgcrawl.ontology.model import Concept, namespace_of
 from kgcrawl.rdf.spreadsheet import safe_cell
 from kgcrawl.topic.model import ChosenSense, Topic
@@ -24,7 +25,7 @@ _BY_USER = "semapv:ManualMappingCuration"
 _Row = dict[str, object]
 
 
-def mapping_table(topic: Topic, iri: str) -> str:
+def mapping_table(topic: Topic, iri: str) -> bytes:
     concepts = topic.ontology.concepts.values()
     namespaces = _namespaces(topic)
     rows: list[_Row] = []
@@ -37,7 +38,7 @@ def mapping_table(topic: Topic, iri: str) -> str:
     text.writelines(f"#{line}\n" for line in _metadata(iri, _OURS | {name: ns for ns, name in namespaces.items()}))
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     writer.writerows([columns, *([safe_cell(row.get(column, "")) for column in columns] for row in rows)])
-    return text.getvalue()
+    return sealed(text.getvalue().encode(errors="replace"), "align")
 
 
 def _metadata(iri: str, prefixes: dict[str, str]) -> list[str]:
@@ -47,6 +48,7 @@ def _metadata(iri: str, prefixes: dict[str, str]) -> list[str]:
         "license": "https://w3id.org/sssom/license/unspecified",
         "mapping_tool": "kgcrawl",
         "mapping_tool_version": __version__,
+        "comment": f"An edited copy of this table is neither read nor replaced {blank_seal('align')}.",
     }
     return [
         "curie_map:",

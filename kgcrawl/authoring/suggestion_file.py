@@ -1,29 +1,26 @@
 """Suggestions as OWL: all of them in a file to edit, or the accepted ones in a file that counts by itself."""
 
-import hashlib
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
 from rdflib import OWL, RDF, RDFS, SKOS, Literal, URIRef
 
-from kgcrawl.authoring.owl_files import IriMinter, check_output, header, serialised, write_file
-from kgcrawl.errors import ExportError
+from kgcrawl.authoring.edits import back_up, is_untouched, numbered
+from kgcrawl.authoring.owl_files import IriMinter, appended, check_output, header, serialised, with_seal, write_file
+from kgcrawl.errors import ExportError, OntologyError
 from kgcrawl.export.catalog import write_catalog
 from kgcrawl.fetch.urls import as_iri
 from kgcrawl.ontology.files import read_file
 from kgcrawl.ontology.imports import Document, read_document, terms_path
 from kgcrawl.ontology.model import SUGGESTIONS, Ontology
-from kgcrawl.ontology.triples import KG, Triple, is_in, pairs, text_of
+from kgcrawl.ontology.triples import KG, Triple, is_in, named, pairs, text_of
 from kgcrawl.paths import bundled
 
 _ACCEPTED = SUGGESTIONS + "accepted:"  # how the IRI of a file of accepted terms begins
-_SEAL = re.compile(rb"(?:<!--|#) kgcrawl suggest (\w+)(?: -->)?\s*\Z")
-_SEAL_BYTES = 200
 _NAMING = (RDFS.label, SKOS.prefLabel, SKOS.altLabel)
 
 
@@ -50,18 +47,15 @@ class Accepted:
     file: Path
     added: int
     ontology: Path  # the file to give `rescore` and `run`, so that the terms count
+    backup: Path | None = None  # the previous version of a file that had to be written afresh
 
 
 def write_suggestions(suggestions: Sequence[Suggestion], ontology: Ontology, path: Path) -> None:
     _check_replaceable(path, ontology)
-    names = (f"{path.stem}{f'-{number}' if number > 1 else ''}" for number in count(1))
-    iris = (SUGGESTIONS + quote(name, "", errors="replace") for name in names)
+    iris = (SUGGESTIONS + quote(name, "", errors="replace") for name in numbered(path.stem, "-"))
     iri = next(iri for iri in iris if iri not in ontology.documents)
     triples = [*header(iri, _outermost(ontology)), *_term_triples(suggestions, ontology, taken=())]
-    data = serialised(triples, ["ontology"], path, ontology.prefixes)
-    if path.suffix.lower() != ".jsonld":
-        comment = b"<!-- kgcrawl suggest %s -->\n" if data.startswith(b"<?xml") else b"# kgcrawl suggest %s\n"
-        data += comment % _digest(data)
+    data = with_seal(serialised(triples, ["ontology"], path, ontology.prefixes), path, "suggest")
     write_catalog(path.parent, {**ontology.documents, iri: path})
     write_file(path, data)
 
@@ -75,19 +69,33 @@ def accept(
     counts_by_itself = own is not None and path.resolve() == terms_path(own)
     earlier = _accepted_file(path)
     iri = earlier.iri if earlier else _ACCEPTED + quote(ontology.iri, safe="")
-    triples = (
-        list(earlier.graph) if earlier else header(iri, ontology.iri if counts_by_itself else _outermost(ontology))
-    )
-    named = set(map(str.casefold, _terms(earlier, *_NAMING)))
-    new = list({s.term.casefold(): s for s in accepted if s.term.casefold() not in named}.values())
-    triples += _term_triples(new, ontology, taken={str(subject) for subject, _, _ in triples})
+    triples = [] if earlier else header(iri, ontology.iri if counts_by_itself else _outermost(ontology))
+    known = set(map(str.casefold, _terms(earlier, *_NAMING)))
+    new = list({s.term.casefold(): s for s in accepted if s.term.casefold() not in known}.values())
+    triples += _term_triples(new, ontology, taken=map(str, earlier.graph.all_nodes()) if earlier else ())
     triples += [(URIRef(iri), KG.rejectedTerm, Literal(suggestion.term)) for suggestion in rejected]
-    data = serialised(triples, ["ontology", "rejectedTerm"], path, ontology.prefixes)
     write_catalog(path.parent, {**ontology.documents, iri: path})
-    write_file(path, data)
+    backup = _add(triples, earlier, path, ontology)
     # The source is as the user typed it, perhaps in another folder.
     source = Path(ontology.source) if _is_part_of(Path(ontology.source), ontology) else own
-    return Accepted(path, len(new), source if source and (counts_by_itself or _is_part_of(path, ontology)) else path)
+    to_name = source if source and (counts_by_itself or _is_part_of(path, ontology)) else path
+    return Accepted(path, len(new), to_name, backup)
+
+
+def _add(triples: list[Triple], earlier: Document | None, path: Path, ontology: Ontology) -> Path | None:
+    """Turtle is only added to. Another syntax is written afresh, without its comments, so a backup is made."""
+    terms = ["ontology", "rejectedTerm"]
+    if earlier is None:
+        write_file(path, serialised(triples, terms, path, ontology.prefixes))
+        return None
+    new = [triple for triple in triples if triple not in earlier.graph]
+    if not new:
+        return None
+    longer = appended(path.read_bytes(), new, path, earlier.prefixes)
+    data = longer or serialised([*earlier.graph, *new], terms, path, ontology.prefixes)
+    backup = None if longer else back_up(path)
+    write_file(path, data)
+    return backup
 
 
 def place_for_accepted(ontology: Ontology, out: Path | None) -> Path:
@@ -135,7 +143,7 @@ def _usual_place(ontology: Ontology) -> Path:
 def _accepted_file(path: Path) -> Document | None:
     """Other files of that name need not even be readable."""
     data = read_file(path)
-    if data is None or _ACCEPTED.encode() not in data:
+    if data is None or _ACCEPTED.encode() not in data.replace(b"\0", b""):  # UTF-16 too
         return None
     document = read_document(path.resolve(), data, "d")
     return document if document.iri.startswith(_ACCEPTED) else None
@@ -148,22 +156,23 @@ def _check_replaceable(path: Path, ontology: Ontology) -> None:
         return
     if _is_part_of(path, ontology):
         raise ExportError(f"{path} is part of the crawl's ontology; give --out another name")
-    data = path.read_bytes() if path.is_file() else b""
-    seal = _SEAL.search(data, max(0, len(data) - _SEAL_BYTES))
-    if not seal or seal[1] != _digest(data[: seal.start()]):
+    if not is_untouched(path, "suggest"):
         raise ExportError(f"{path} exists, and may hold your own work; give --out another name, or delete it")
 
 
-def _digest(data: bytes) -> bytes:
-    return hashlib.sha256(data).hexdigest()[:16].encode()
+def _iris_in_use(ontology: Ontology) -> set[str]:
+    """The files have more than the crawl knows of: deprecated classes, and whatever was added since it read them."""
+    iris = {*ontology.concepts, *ontology.unsatisfiable, *ontology.individuals, *ontology.properties}
+    for path in set(map(Path, ontology.documents.values())):
+        with suppress(OntologyError):  # a file that is broken just now must not cost the answers of a review
+            if data := read_file(path):
+                iris.update(map(str, named(read_document(path, data, "d").graph.subjects())))
+    return iris
 
 
 def _term_triples(suggestions: Iterable[Suggestion], ontology: Ontology, taken: Iterable[str]) -> Iterator[Triple]:
     """A new class is in the ontology's own namespace, so that it can move there as it is."""
-    minter = IriMinter(
-        ontology.prefixes.get("", SUGGESTIONS),
-        [*ontology.concepts, *ontology.unsatisfiable, *ontology.individuals, *taken],
-    )
+    minter = IriMinter(ontology.prefixes.get("", SUGGESTIONS), [*_iris_in_use(ontology), *taken])
     for suggestion in suggestions:
         parent, label = URIRef(suggestion.parent), Literal(suggestion.term, suggestion.language)
         if suggestion.is_synonym:

@@ -161,6 +161,8 @@ def _accept(
         tell("Nothing was added.")
         return
     done = crawl.accept(accepted, rejected, out)
+    if done.backup:
+        tell(f"{done.file.name} was written afresh, without its comments; the previous version is {done.backup.name}.")
     tell(f"Added {counted(done.added, 'term')} to {done.file}. To judge the crawl's pages with them:")
     tell(f"  {_rescore(crawl.folder, done.ontology)}")
 

@@ -26,6 +26,7 @@ from kgcrawl.ontology.limits import (
     check_elements,
     too_large,
 )
+from kgcrawl.ontology.model import ALIGNMENT, SUGGESTIONS
 from kgcrawl.ontology.obo_graphs import obo_graphs_triples
 from kgcrawl.ontology.triples import KG, OBO_IN_OWL, STANDARD_PREFIXES, Triple, clean_iri, is_in, new_graph
 
@@ -146,6 +147,10 @@ def parse_xml(text: str) -> etree._Element:
         if error.type != etree.ErrorTypes.WAR_NS_URI:
             raise SyntaxError(f"{error.message}, line {error.line}, column {error.column}")
     return root
+
+
+def is_turtle(text: str) -> bool:
+    return _guess(text) is Syntax.TURTLE
 
 
 def _guess(text: str) -> Syntax:
@@ -287,8 +292,10 @@ def _read_rdf(text: str, rdf_format: pyoxigraph.RdfFormat, base: str, scope: str
         is_plain = term.datatype.value == _XSD_STRING
         return Literal(term.value, datatype=None if is_plain else str(node(term.datatype)), normalize=False)
 
+    # The files of `align` and `suggest` are written again, with all that the user has added.
+    unused = set() if ALIGNMENT in text or SUGGESTIONS in text else _UNUSED
     quads = pyoxigraph.parse(text, rdf_format, base_iri=base, lenient=True)
-    triples = ((node(q.subject), p, value(q.object)) for q in quads if (p := node(q.predicate)) not in _UNUSED)
+    triples = ((node(q.subject), p, value(q.object)) for q in quads if (p := node(q.predicate)) not in unused)
     return Parsed(_graph_of(triples), dict(quads.prefixes))
 
 

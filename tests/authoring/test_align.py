@@ -262,3 +262,24 @@ def test_alignments_are_owl_2_dl_and_consistent(tmp_path, office, lexicon):
         assert (report.violations, report.consistent) == ([], True), ontology.source
         assert report.unsatisfiable == list(ontology.unsatisfiable)
     assert (O.pen, RDF.type, OWL.Class) not in read(files[-1])
+
+
+def test_an_edited_table_is_left_as_it_is(office, lexicon):
+    table = kgcrawl.align(original := office(), hownet=lexicon).table
+    assert kgcrawl.align(office(":Desk a owl:Class ."), hownet=lexicon).table == table
+    table.write_bytes(mine := table.read_bytes().replace(b"closeMatch", b"exactMatch", 1))
+    for _ in range(2):
+        done = kgcrawl.align(original, hownet=lexicon)
+        assert (table.read_bytes(), done.table.name) == (mine, "office-alignment-2.sssom.tsv")
+        assert table.name in done.notes[0] and mappings(done.table)
+
+
+def test_each_edited_version_of_an_alignment_is_kept(office, lexicon, tmp_path):
+    file, versions = kgcrawl.align(office(), tmp_path / "mine.ttl", hownet=lexicon).file, []
+    kgcrawl.align(original := office(":Desk a owl:Class ."), file, hownet=lexicon)
+    assert not list(tmp_path.glob("*.bak"))
+    for comment in (b"# ask Ann\n", b"# ask Bo\n"):
+        versions.append(comment + file.read_bytes())
+        file.write_bytes(versions[-1])
+        kgcrawl.align(original, file, hownet=lexicon)
+    assert [(tmp_path / name).read_bytes() for name in ("mine.ttl.bak", "mine.ttl.2.bak")] == versions

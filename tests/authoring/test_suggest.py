@@ -5,9 +5,10 @@ import subprocess
 from dataclasses import replace
 
 import pytest
+from rdflib import Graph, Literal, URIRef
 
 import kgcrawl
-from kgcrawl.authoring.suggestion_file import accept, settled_terms
+from kgcrawl.authoring.suggestion_file import Suggestion, accept, settled_terms
 from kgcrawl.errors import CrawlError, ExportError
 from kgcrawl.ontology.loading import load_ontology
 from tests.authoring.things import HEADER, NS, OFFICE
@@ -236,3 +237,36 @@ def test_apply_takes_only_the_terms_that_are_named(shop, tmp_path):
     command.kgcrawl("suggest", shop.folder, "--apply", "Crayons", "--out", file := tmp_path / "taken.ttl")
     assert settled_terms(load_ontology(file)) == {"crayon"}
     assert "not among" in command.refusal("suggest", shop.folder, "--apply", "zebra")
+
+
+def term(text, parent="Pen"):
+    return Suggestion(text, "en", 1.0, 3, NS + parent, parent.lower(), "context", ("http://example.org/a",))
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+def test_accepting_more_keeps_every_byte_of_a_turtle_file(office, newline):
+    file = accept(load_ontology(original := office()), [term("quill")]).file
+    mine = b"# Mine\n" + file.read_bytes() + b"@prefix : <urn:mine#> .\n:a rdfs:comment 'b' . # no line end"
+    file.write_bytes(mine := mine.replace(b"\n", newline))
+    done = accept(load_ontology(original), [term("biro")], [term("gewgaw")])
+    assert file.read_bytes().startswith(mine) and b"@prefix" not in file.read_bytes()[len(mine) :] and not done.backup
+    assert (URIRef(NS + "Biro"), None, URIRef(NS + "Pen")) in Graph().parse(file)
+    assert settled_terms(load_ontology(original)) == {"quill", "biro", "gewgaw"}
+
+
+def test_another_syntax_keeps_its_annotations_and_is_backed_up(office, tmp_path):
+    ontology, file = load_ontology(office()), tmp_path / "taken.owl"
+    accept(ontology, [term("quill")], out=file)
+    note = (URIRef(NS + "Quill"), URIRef("http://www.geneontology.org/formats/oboInOwl#hasDbXref"), Literal("X:1"))
+    file.write_bytes(mine := Graph().parse(file).add(note).serialize(format="xml", encoding="utf-8") + b"<!-- Mine -->")
+    assert accept(ontology, [term("biro")], out=file).backup.read_bytes() == mine
+    assert note in Graph().parse(file) and NS + "Biro" in load_ontology(file).concepts
+
+
+@pytest.mark.parametrize("kind", ["owl:Class ; owl:deprecated true", "owl:ObjectProperty", "owl:AnnotationProperty"])
+def test_a_new_class_takes_no_iri_that_the_files_have(office, kind):
+    as_crawled = load_ontology(office(f":Quill a {kind} ."))
+    original = office(f":Quill a {kind} . :Biro a owl:Class .")
+    accept(as_crawled, [term("quill"), term("biro")])
+    concepts = load_ontology(original).concepts
+    assert [concepts[NS + name].label for name in ("Quill2", "Biro2")] == ["quill", "biro"]

@@ -15,7 +15,7 @@ from kgcrawl.errors import ExportError, OntologyError
 from kgcrawl.export.catalog import write_catalog
 from kgcrawl.fetch.urls import as_iri
 from kgcrawl.ontology.files import read_file
-from kgcrawl.ontology.imports import Document, read_document, terms_path
+from kgcrawl.ontology.imports import Document, not_its_own, read_document, terms_path
 from kgcrawl.ontology.model import SUGGESTIONS, Ontology
 from kgcrawl.ontology.triples import KG, Triple, is_in, named, pairs, text_of
 from kgcrawl.paths import bundled
@@ -102,8 +102,11 @@ def place_for_accepted(ontology: Ontology, out: Path | None) -> Path:
     """The file that `accept` would write. It raises if that cannot be done, so ask before a long review."""
     path = out or _usual_place(ontology)
     check_output(path)
-    if path.exists() and _accepted_file(path) is None:
+    earlier = _accepted_file(path)
+    if path.exists() and earlier is None:
         raise ExportError(f"{path} exists, and is no file of accepted terms; give --out another name")
+    if earlier and not _fits(earlier, ontology):
+        raise ExportError(not_its_own(earlier, ontology.iri))
     if not os.access(path.parent, os.W_OK):
         raise ExportError(f"{path.parent} cannot be written to; give --out a file in another folder")
     return path
@@ -126,6 +129,12 @@ def _outermost(ontology: Ontology) -> str:
 
 def _is_part_of(path: Path, ontology: Ontology) -> bool:
     return path.resolve() in map(Path, ontology.documents.values())
+
+
+def _fits(terms: Document, ontology: Ontology) -> bool:
+    """Terms that are added to the file of another ontology would never count."""
+    borrowed = terms.borrowed()
+    return terms.written_for in ontology.documents or not borrowed or not borrowed.isdisjoint(ontology.concepts)
 
 
 def _own_file(ontology: Ontology) -> Path | None:

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+import networkx
 from rdflib import Graph, URIRef
 
 from kgcrawl.errors import OntologyError
@@ -31,7 +32,7 @@ def build(closure: Closure, source: str, seconds: float) -> tuple[Ontology, floa
     if len(set().union(*declared.values())) > MAX_CONCEPTS:
         raise too_large(source, MAX_CONCEPTS, "classes")
     graph = _merged(documents)
-    steering = Steering([document.graph for document in documents])
+    steering = Steering([document.graph for document in _importers_first(documents, closure)])
     inferences = classify(graph, seconds)
     entities = Entities(graph, inferences)
     concepts = {iri: steering.apply(concept) for iri, concept in entities.concepts.items()}
@@ -41,6 +42,7 @@ def build(closure: Closure, source: str, seconds: float) -> tuple[Ontology, floa
     accepted = [document for document in documents if document.iri.startswith(SUGGESTIONS)]
     own = set().union(*(declared[document] for document in [*layers, *accepted]))
     files = [*((document.iri, document) for document in closure.documents), *closure.resolved.items()]
+    notes = [*_notes(closure, inferences), *_orphans(accepted, declared), *steering.oversights(concepts)]
     ontology = Ontology(
         iri=layers[-1].iri,
         source=source,
@@ -48,7 +50,7 @@ def build(closure: Closure, source: str, seconds: float) -> tuple[Ontology, floa
         prefixes=_prefixes(layers[-1], documents, own.intersection(concepts) or concepts),
         seeds=steering.seeds(),
         reasoning=inferences.step,
-        notes=tuple(" ".join(note.split()) for note in [*_notes(closure, inferences), *steering.oversights(concepts)]),
+        notes=tuple(" ".join(note.split()) for note in notes),
         inconsistent=inferences.inconsistent,
         unsatisfiable=tuple(inferences.unsatisfiable),
         missing_imports=tuple(closure.missing),
@@ -60,6 +62,17 @@ def build(closure: Closure, source: str, seconds: float) -> tuple[Ontology, floa
         digest="not yet",
     )
     return replace(ontology, digest=ontology.content_digest(layers[-1].path.as_uri())), inferences.retry_at
+
+
+def _importers_first(documents: list[Document], closure: Closure) -> list[Document]:
+    """Each file before all that it imports, by whatever way. Otherwise, and in a cycle, the nearest comes first."""
+    imports = networkx.DiGraph(
+        {d: [closure.resolved[iri] for iri in d.imports if iri in closure.resolved] for d in closure.documents}
+    )
+    groups = networkx.condensation(imports)
+    members = {group: sorted(found, key=closure.documents.index) for group, found in groups.nodes(data="members")}
+    order = networkx.lexicographical_topological_sort(groups, lambda group: closure.documents.index(members[group][0]))
+    return [document for group in order for document in members[group] if document in documents]
 
 
 def _merged(documents: list[Document]) -> Graph:
@@ -114,6 +127,16 @@ def _notes(closure: Closure, inferences: Inferences) -> list[str]:
     if inferences.unsatisfiable:
         notes.append(f"Unsatisfiable, and left out of the topic: {_names(inferences.unsatisfiable)}.")
     return notes
+
+
+def _orphans(accepted: list[Document], declared: dict[Document, set[str]]) -> Iterator[str]:
+    """A term whose parent has been renamed or deleted would leave the focus unseen."""
+    for document in accepted:
+        others = [other for other in declared if other is not document]
+        undeclared = document.borrowed().difference(*(declared[other] for other in others))
+        if undeclared and (lost := undeclared.difference(*(all_classes(other.graph) for other in others))):
+            cure = "Give its terms another parent there."
+            yield f"{document.path.name} builds on {_names(sorted(lost))}, which the ontology does not have. {cure}"
 
 
 def _why_empty(closure: Closure, inferences: Inferences) -> str:

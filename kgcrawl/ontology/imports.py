@@ -7,15 +7,17 @@ from shlex import quote
 from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import url2pathname
 
-from rdflib import OWL, SKOS, Graph, URIRef
+from rdflib import OWL, RDFS, SKOS, Graph, URIRef
 
 from kgcrawl.errors import OntologyError
 from kgcrawl.ontology.cache import Inputs
 from kgcrawl.ontology.files import CATALOG, ENDINGS, read_file, stem_of, unpack
 from kgcrawl.ontology.model import ALIGNMENT, SUGGESTIONS, local_name
 from kgcrawl.ontology.proposals import has_corrections, users_part
+from kgcrawl.ontology.steering import TERMS
 from kgcrawl.ontology.syntaxes import PlainTextError, decode, parse, parse_xml
-from kgcrawl.ontology.triples import KG, RESERVED, SKOSXL, clean_iri, named, pairs, typed, values
+from kgcrawl.ontology.taxonomy import BUILT_IN, all_classes
+from kgcrawl.ontology.triples import KG, RESERVED, SKOSXL, clean_iri, is_in, named, pairs, typed, values
 from kgcrawl.paths import bundled
 from kgcrawl.vocabulary import KG_ONTOLOGY
 
@@ -47,6 +49,21 @@ class Document:
     def is_corrected(self) -> bool:
         return self.is_alignment and has_corrections(self.graph, self.iri)
 
+    @property
+    def written_for(self) -> str | None:
+        """The IRI that the ontology had when `align` or `suggest` wrote this file for it."""
+        stated = map(str, values(self.graph, URIRef(self.iri), KG.ontology))
+        return next((iri for iri in stated if iri in self.imports), next(iter(self.imports), None))
+
+    def borrowed(self) -> set[str]:
+        """The concepts that it builds on or annotates. Protégé declares those too, but does not define them."""
+        graph = self.graph
+        used = [parent for _, parent in pairs(graph, RDFS.subClassOf, SKOS.broader)]
+        used += [concept for concept, _ in pairs(graph, SKOS.altLabel, *(KG[term] for term in TERMS))]
+        defining = pairs(graph, RDFS.label, SKOS.prefLabel, RDFS.subClassOf, SKOS.broader)
+        own = {URIRef(self.iri), *(concept for concept, _ in defining)}
+        return {str(iri) for iri in named(used) if iri not in own and not is_in(iri, BUILT_IN)}
+
 
 @dataclass
 class Closure:
@@ -73,6 +90,15 @@ def alignment_paths(ontology: Path) -> list[Path]:
 def terms_path(ontology: Path) -> Path:
     """Where `suggest` puts the terms that are accepted for an ontology. They count as a part of it."""
     return ontology.with_name(f"{stem_of(ontology)}-terms.ttl")
+
+
+def not_its_own(addition: Document, iri: str) -> str:
+    """What to say of a file of terms or corrections that lies beside the ontology `iri` and does not fit it."""
+    old = addition.written_for or "another ontology"
+    return (
+        f"{addition.path.name} is not used: it was written for {old}, and names no concept of {iri}."
+        " If the ontology's IRI has changed, replace the old one with the new all through that file. If not, rename it."
+    )
 
 
 def _key(iri: str) -> str:
@@ -149,7 +175,7 @@ class _Reader:
             return
         # An ontology without an IRI goes by its address, which changes when its folder is moved.
         own = [iri for iri in terms.imports if _key(iri) in document.aliases or _is_nameless(iri, document)]
-        if own:
+        if own or self._adopt(terms, document):
             closure.documents.append(terms)
             closure.resolved.update(dict.fromkeys(own, document))
             closure.notes.append(f"The terms in {path.name} count too. To do without them, rename it.")
@@ -158,8 +184,20 @@ class _Reader:
         """Of several, as "Save as" leaves them, the one that was saved last."""
         paths = [given] if given else alignment_paths(root.path)
         found = [document for path in paths if self._mentions(path, ALIGNMENT) and (document := self._open(path))]
-        found = [d for d in found if d.is_alignment and root in map(self._resolve, d.imports)]
-        return max(found, key=lambda document: document.path.stat().st_mtime, default=None)
+        found = sorted((d for d in found if d.is_alignment), key=lambda document: -document.path.stat().st_mtime)
+        own = (d for d in found if root in map(self._resolve, d.imports))
+        adopted = (d for d in found if d.path in alignment_paths(root.path) and self._adopt(d, root))
+        return next(own, None) or next(adopted, None)
+
+    def _adopt(self, addition: Document, document: Document) -> bool:
+        """A file that was written for another IRI is still this ontology's, if it speaks of its concepts."""
+        closure, old, borrowed = self._closure, addition.written_for, addition.borrowed()
+        if borrowed and all(borrowed.isdisjoint(all_classes(d.graph)) for d in closure.documents):
+            closure.notes.append(not_its_own(addition, document.iri))
+            return False
+        if old:
+            closure.resolved.setdefault(old, document)
+        return True
 
     def _mentions(self, path: Path, iri: str) -> bool:
         """Other tools write files of such a name too, and those need not even be readable."""

@@ -46,7 +46,10 @@ _OPAQUE = re.compile(
       | ^(?=[A-Za-z0-9]{16,}$)(\D*\d+[A-Za-z]){2}             # a random key""",
     re.VERBOSE,
 )
-_DESIGNATION = re.compile(r"(?!Q\d)[A-Z]{1,4}-?\d{2,4}")  # A320 or RS-232: a name, if a label says so
+# Editors copy such an IRI into the label. Any other that looks opaque, as x86 does, is a name if a label says so.
+_SERIAL_NUMBER = re.compile(
+    r"Q?\d+|\S*[_:][A-Z]?\d+|(?i:(owl)?(class|concept|individual|node|term|id))-?\d+|\S*[_:]\S*\d{5}\S*|\S{16,}"
+)
 _ONE_WORD_ZIPF = 2  # a word this common is written as one, whatever its capitals
 
 
@@ -86,7 +89,7 @@ class Naming:
         names = [name for predicate, found in texts.items() if predicate in self._sources for name in found]
         if not any(name.source == "label" for name in names):
             names += [name for predicate in _TITLES for name in texts.get(predicate, ())]
-        if _is_opaque(local) and not _DESIGNATION.fullmatch(local):
+        if _is_opaque(local) and _SERIAL_NUMBER.fullmatch(local):
             names = [name for name in names if name.text != local]
         if _needs_iri([name for name in names if name.source == "label"], local):
             names += [Name(text, "", "iri") for text in _words_of(local, proper)]
@@ -118,7 +121,8 @@ def _label(names: list[Name], preferred: list[Name], local: str) -> str:
     def rank(name: Name) -> tuple[object, ...]:
         readable = name.language in _LANGUAGE_ORDER
         order = (not readable, _SOURCE_ORDER.index(name.source), _language_rank(name))
-        return *order, name not in preferred, _squeezed(name.text) != _squeezed(local), name
+        is_code = name.text == local and _is_opaque(local)
+        return *order, name not in preferred, is_code, _squeezed(name.text) != _squeezed(local), name
 
     labels = [name for name in names if name.source in ("label", "iri")]
     if len(labels) == 1:

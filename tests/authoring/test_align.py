@@ -283,3 +283,15 @@ def test_each_edited_version_of_an_alignment_is_kept(office, lexicon, tmp_path):
         file.write_bytes(versions[-1])
         kgcrawl.align(original, file, hownet=lexicon)
     assert [(tmp_path / name).read_bytes() for name in ("mine.ttl.bak", "mine.ttl.2.bak")] == versions
+
+
+def test_corrections_follow_a_new_iri_or_are_reported(aligned, lexicon):
+    original, file, _, other = aligned
+    edit(file, (O.Mouse, KG.sense, Literal(other)))
+    file.with_name("catalog-v001.xml").unlink()
+    original.write_text(original.read_text().replace("<http://example.org/office>", "<urn:renamed>"))
+    assert steering(original) == {"mouse": ((other,), ())}
+    assert kgcrawl.align(original, hownet=lexicon).corrected == 1
+    file.with_name("catalog-v001.xml").unlink()
+    original.write_text(original.read_text().replace("urn:renamed", "urn:other").replace(NS, "urn:other#"))
+    assert f"{file.name} is not used" in load_ontology(original).notes[0]

@@ -270,3 +270,31 @@ def test_a_new_class_takes_no_iri_that_the_files_have(office, kind):
     accept(as_crawled, [term("quill"), term("biro")])
     concepts = load_ontology(original).concepts
     assert [concepts[NS + name].label for name in ("Quill2", "Biro2")] == ["quill", "biro"]
+
+
+def test_terms_still_count_when_the_ontology_gets_another_iri(office):
+    file = accept(load_ontology(original := office()), [term("quill")]).file
+    original.write_text(original.read_text().replace("<http://example.org/office>", "<urn:renamed>"))
+    assert accept(load_ontology(original), [term("biro")]).file == file
+    ontology = load_ontology(original)
+    assert {NS + "Quill", NS + "Biro"} <= set(ontology.concepts)
+    assert (ontology.iri, ontology.missing_imports) == ("urn:renamed", ())
+
+
+def test_terms_for_another_namespace_are_reported_with_a_cure_that_works(office):
+    def rename(path):
+        path.write_text(path.read_text().replace("http://example.org/office", "urn:renamed"))
+
+    file = accept(load_ontology(original := office()), [term("quill")]).file
+    rename(original)
+    ontology = load_ontology(original)
+    assert len(ontology.concepts) == 6 and "office-terms.ttl is not used" in ontology.notes[0]
+    with pytest.raises(ExportError, match="replace the old one"):
+        accept(ontology, [replace(term("biro"), parent="urn:renamed#Pen")])
+    rename(file)
+    assert load_ontology(original).concepts["urn:renamed#Quill"].parents == ("urn:renamed#Pen",)
+
+
+def test_a_term_whose_parent_is_gone_is_reported(office):
+    accept(load_ontology(office()), [term("quill")])
+    assert "builds on Pen," in load_ontology(office(body=OFFICE.replace(":Pen ", ":Biro "))).notes[1]

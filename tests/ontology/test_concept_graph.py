@@ -112,3 +112,17 @@ def test_weights_are_inherited_from_the_most_specific_ancestor():
     assert topic_concepts(weighted, ["kitten"]) == {"kitten": 0.5}
     with pytest.raises(OntologyError, match="kg:weight 0"):
         topic_concepts(zoo(cat={"weight": 0.0}), ["cat"])
+
+
+@given(
+    st.sets(st.tuples(st.sampled_from("abcdefg"), st.sampled_from("abcdefg")), max_size=16),
+    st.dictionaries(st.sampled_from("abcdefg"), st.integers(2, 9)),
+)
+def test_a_weight_does_not_depend_on_how_deep_each_parent_is(edges, own):
+    upwards = nx.DiGraph([(child, parent) for child, parent in edges if parent < child])
+    upwards.add_nodes_from("abcdefg")
+    found = topic_concepts(ontology(**{n: {"parents": tuple(upwards[n]), "weight": own.get(n)} for n in upwards}))
+    for node in upwards:
+        givers = {node, *nx.descendants(upwards, node)} & set(own)
+        nearest = givers.difference(*(nx.descendants(upwards, giver) for giver in givers))
+        assert found[node] == max(map(own.get, nearest), default=1)

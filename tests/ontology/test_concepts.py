@@ -33,10 +33,32 @@ def test_an_iri_names_its_class_unless_it_is_opaque(load, local, expected):
     assert concept.label == (expected or [local])[0]
 
 
-@pytest.mark.parametrize(("local", "kept"), [("A320", True), ("RS-232", True), ("Q42", False), ("SYMP_0000462", False)])
+@pytest.mark.parametrize(
+    ("local", "kept"),
+    [
+        *((name, True) for name in ("A320", "RS-232", "x86", "ISO27001", "ISO-27001", "CVE-2021-44228", "802.11ac")),
+        *((serial, False) for serial in ("Q42", "SYMP_0000462", "data_2044", "1234", "Class7", "R8kq2ZtWx3LmPa9cVd")),
+    ],
+)
 def test_a_label_that_repeats_the_iri_counts_unless_it_is_a_serial_number(load, local, kept):
     ontology = load(f':{local} a owl:Class ; rdfs:label "{local}" .')
     assert names(ontology, local) == ({(local, "", "label")} if kept else set())
+
+
+def test_a_code_is_a_name_beside_other_labels_but_is_not_the_one_shown(load):
+    ontology = load(':x86 a owl:Class ; rdfs:label "x86", "Intel architecture" .')
+    assert ("x86", "", "label") in names(ontology, "x86") and ontology.label(ZOO + "x86") == "Intel architecture"
+
+
+def test_skos_mappings_join_only_concepts_that_the_files_have(load):
+    ontology = load("""
+        :cat a skos:Concept ; skos:broadMatch :pet, <urn:far> ; skos:narrowMatch :kitten ; skos:exactMatch <urn:x> ;
+            skos:closeMatch :lynx ; skos:relatedMatch :lynx .
+        :pet a skos:Concept . :kitten a skos:Concept . :moggy a skos:Concept ; skos:exactMatch <urn:x> .
+        :lynx a skos:Concept .""")
+    found = {c.label: (short(c.parents), short(c.equivalents)) for c in ontology.concepts.values()}
+    expected = {"cat": (["pet"], ["moggy"]), "kitten": (["cat"], []), "moggy": ([], ["cat"])}
+    assert (found, ontology.relations) == (expected | dict.fromkeys(["pet", "lynx"], ([], [])), ())
 
 
 def test_labels_synonyms_and_individuals_name_a_class(load):

@@ -118,3 +118,11 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(turtle, tmp_path, monkeyp
     assert load_ontology(path) == first
     monkeypatch.setenv("KGCRAWL_CACHE", str(path))
     assert load_ontology(path) == first
+
+
+@pytest.mark.parametrize(("of_base", "weight"), [("", 3), ("; owl:imports <urn:tuned>", 2)], ids=["diamond", "cycle"])
+def test_a_file_overrides_its_import_even_if_that_is_also_imported_directly(turtle, of_base, weight):
+    turtle(f"<urn:base> a owl:Ontology {of_base} . :Cat a owl:Class ; kg:weight 2 .", "base.ttl")
+    turtle("<urn:tuned> a owl:Ontology ; owl:imports <urn:base> . :Cat kg:weight 3 .", "tuned.ttl")
+    top = turtle("<urn:top> a owl:Ontology ; owl:imports <urn:base>, <urn:tuned> . :Dog a owl:Class .")
+    assert load_ontology(top).concepts[ZOO + "Cat"].weight == weight

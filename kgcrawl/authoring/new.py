@@ -8,7 +8,8 @@ from pathlib import Path
 import networkx
 from rdflib import OWL, RDF, RDFS, SKOS, Literal, URIRef
 
-from kgcrawl.authoring.outline import Entry, Outline, entry_of, read_outline
+from kgcrawl.authoring.merging import merged
+from kgcrawl.authoring.outline import Entry, Outline, entry_of, read_outline, script_of
 from kgcrawl.authoring.owl_files import IriMinter, check_output, serialised
 from kgcrawl.authoring.sheet import is_sheet, read_sheet
 from kgcrawl.errors import ExportError, OntologyError, SettingsError
@@ -20,7 +21,6 @@ from kgcrawl.ontology.triples import Triple
 _ENDINGS = (".ttl", ".owl", ".rdf", ".xml", ".n3", ".nt", ".jsonld")
 _OFFICE_FILES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf")
 _MOST_BYTES = 20 * 2**20
-_SCRIPTS = {"ja": r"[\u3040-\u30ff]", "ko": r"[\uac00-\ud7af]", "zh": r"[\u3400-\u9fff]"}
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,12 @@ def new(file: str | Path, words: Sequence[str] = (), outline: str | Path | None 
         raise SettingsError("give the words of your subject, the most general first, or --from OUTLINE")
     read = _read(Path(outline).expanduser()) if outline is not None else Outline([])
     given = [_word(word) for word in words]
-    entries = _merged([*given, *read.entries])
+    for entry in given[1:]:  # so that `anemia, aplastic` is seen to be below `anemia`
+        entry.parents = [given[0].reference] if entry.names[0].casefold() == given[0].names[0].casefold() else []
+    whole = merged([*given, *read.entries])
+    entries = whole.entries
+    if len(entries) > MAX_CONCEPTS:
+        raise too_large("The outline", MAX_CONCEPTS, "terms")
     for entry in entries[1:] if given else ():
         entry.parents = entry.parents or entries[0].names[:1]
     _refuse_cycles(entries)
@@ -63,7 +68,7 @@ def new(file: str | Path, words: Sequence[str] = (), outline: str | Path | None 
     concepts = _concepts(entries, f"{iri}#")
     triples = [(URIRef(iri), RDF.type, OWL.Ontology), *(triple for c in concepts for triple in _triples(c))]
     _create(path, serialised(triples, (), path, {"": f"{iri}#"}))
-    return NewOntology(path, iri, concepts, tuple(read.notes))
+    return NewOntology(path, iri, concepts, (*read.notes, *whole.notes))
 
 
 def _word(text: str) -> Entry:
@@ -95,26 +100,6 @@ def _read(path: Path) -> Outline:
     return outline
 
 
-def _merged(entries: list[Entry]) -> list[Entry]:
-    """One entry for each label, with its parents by their labels. A parent that is not listed is added."""
-    merged: dict[str, Entry] = {}
-    for entry in entries:
-        known = merged.setdefault(entry.names[0].casefold(), Entry([]))
-        known.names += [name for name in entry.names if name.casefold() not in map(str.casefold, known.names)]
-        known.parents += entry.parents
-        known.description = known.description or entry.description
-    by_name = {name.casefold(): entry for entry in merged.values() for name in entry.names} | merged
-    for entry in list(merged.values()):
-        for parent in entry.parents:
-            if parent.casefold() not in by_name:
-                by_name[parent.casefold()] = merged[parent.casefold()] = Entry([parent])
-        labels = (by_name[parent.casefold()].names[0] for parent in entry.parents)
-        entry.parents = [label for label in dict.fromkeys(labels) if label != entry.names[0]]
-    if len(merged) > MAX_CONCEPTS:
-        raise too_large("The outline", MAX_CONCEPTS, "terms")
-    return list(merged.values())
-
-
 def _refuse_cycles(entries: list[Entry]) -> None:
     upwards = networkx.DiGraph({entry.names[0]: entry.parents for entry in entries})
     if not networkx.is_directed_acyclic_graph(upwards):
@@ -126,11 +111,17 @@ def _concepts(entries: list[Entry], namespace: str) -> tuple[NewConcept, ...]:
     minter = IriMinter(namespace, ())
     iris = {entry.names[0]: minter.mint(entry.names[0]) for entry in entries}
     return tuple(
-        NewConcept(
-            iris[e.names[0]], e.names[0], tuple(e.names[1:]), tuple(map(iris.__getitem__, e.parents)), e.description
-        )
+        NewConcept(iris[e.names[0]], e.names[0], _synonyms(e), tuple(map(iris.__getitem__, e.parents)), e.description)
         for e in entries
     )
+
+
+def _synonyms(entry: Entry) -> tuple[str, ...]:
+    """An index says `diabetes, type 1`, but pages say `type 1 diabetes`."""
+    label, *synonyms = entry.names
+    if ", " in label and "(" not in label:
+        synonyms.append(("" if script_of(label) else " ").join(reversed(label.split(", "))))
+    return tuple(dict.fromkeys(synonyms))
 
 
 def _triples(concept: NewConcept) -> Iterator[Triple]:
@@ -139,7 +130,7 @@ def _triples(concept: NewConcept) -> Iterator[Triple]:
     yield subject, RDF.type, OWL.Class
     labelled: set[str | None] = set()
     for name in (concept.label, *concept.synonyms):
-        language = next((tag for tag, script in _SCRIPTS.items() if re.search(script, name)), None)
+        language = script_of(name)
         yield subject, SKOS.altLabel if language in labelled else RDFS.label, Literal(name, lang=language)
         labelled.add(language)
     yield from ((subject, RDFS.subClassOf, URIRef(parent)) for parent in concept.parents)

@@ -4,54 +4,23 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
+from dataclasses import replace
 from itertools import pairwise
 
-from kgcrawl.authoring.outline import Entry, Outline, split_names, tidy
+from kgcrawl.authoring.columns import Role, arranged, role_of
+from kgcrawl.authoring.outline import Entry, Outline, entry_named, listing, split_names, tidy
 from kgcrawl.errors import OntologyError
 
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20  # at most: a title, the date of an export
 
 
-class _Role(Enum):
-    TERM = auto()
-    TRANSLATION = auto()  # the term, if no other column is
-    PARENT = auto()
-    LEVEL = auto()
-    SYNONYMS = auto()
-    DESCRIPTION = auto()
-    ID = auto()
-
-
-# A column's name, in lower case, without punctuation, and in the singular.
-_HEADINGS = {
-    _Role.TERM: (
-        r"(preferred |pref ?|child |narrower )?(term|concept|class|name|label|word|keyword|topic|subject|item)",
-        r"(term|concept|class|topic) (name|label)|child|sub ?(class|topic)",
-        r"术语|概念|名称|词|词语|关键词|主题|子类",
-    ),
-    _Role.TRANSLATION: (
-        r"((name|label|term) )?(english|chinese|en|zh|zh cn|translation)( (name|label|term))?",
-        r"[中英]文名?称?",
-    ),
-    _Role.PARENT: (
-        r"(parent|broader|super ?class|sub ?class of|is a|under)( (term|concept|class|name|label|topic|id))?",
-        r"父类|父概念|父级|上位词|上级|上位概念",
-    ),
-    _Role.LEVEL: (
-        r"(level|tier|l) ?\d|(sub ?)*(category|categorie|group)",
-        r"[一二三四五]级(分类|类目|概念)?|类别|分类|大类|小类",
-    ),
-    _Role.SYNONYMS: (
-        r"(synonym|aliase?|abbreviation|acronym|variant|(alt|alternative|other) ?(label|name|term))( ?\d)?",
-        r"aka|also known as|also called|同义词|别名|近义词|简称",
-    ),
-    _Role.DESCRIPTION: (r"definition|description|comment|note|scope note|定义|描述|说明|备注",),
-    _Role.ID: (r"id|code|identifier|编号",),
-}
-_OUTLINE_LINE = re.compile(r"^(?: +\w|\s*[-*+] ).*", re.MULTILINE)
+_OUTLINE_LINE = re.compile(r"^(?: +\w|[ \t]*[-*+] ).*", re.MULTILINE)
+# How databases and spreadsheets write an empty cell. The second kind may also be a term, such as `null` or `None`.
+_NOTHING = re.compile(r"NULL|\\N|(?i:#?n/a|[(<\[](?:none|null|blank|empty|na)[)>\]])")
+_NO_PARENT = re.compile(r"(?i)null|none|nil|nan?|n\.a\.|0|-1|(?:owl:)?Thing|[(<\[](?:root|top)[)>\]]|无|空")
 _Row = tuple[int, list[str]]  # with the number of its first line
+_Record = dict[Role, list[str]]
 
 
 def is_sheet(text: str, ending: str) -> bool:
@@ -65,13 +34,22 @@ def is_sheet(text: str, ending: str) -> bool:
 def read_sheet(text: str) -> Outline:
     rows = _rows(text, _delimiter(text))
     at = _header_at(rows, least=1)
+    ignored: list[str] = []
     if at is None:
         at = int(_begins_with_title(rows))
         entries = _without_header(rows[at:])
     else:
-        entries = _with_header(list(map(_role, rows[at][1])), rows[at + 1 :])
+        headings, body = rows[at][1], rows[at + 1 :]
+        table = [[*cells, *[""] * len(headings)] for _, cells in body]
+        columns = arranged(headings, table)
+        reordered = [
+            (number, [cells[column] for column in columns]) for (number, _), cells in zip(body, table, strict=True)
+        ]
+        entries = _with_header(list(columns.values()), reordered)
+        ignored = [repr(heading) for column, heading in enumerate(headings) if heading and column not in columns]
     lines = ", ".join(str(number) for number, _ in rows[:at])
-    return Outline(entries, [f"Left out as a title: line {lines}."] if lines else [])
+    notes = [f"Left out as a title: line {lines}."] if lines else []
+    return Outline(entries, notes + ([f"Left out as unknown: column {listing(ignored)}."] if ignored else []))
 
 
 def _rows(text: str, delimiter: str) -> list[_Row]:
@@ -100,16 +78,8 @@ def _delimiter(text: str) -> str:
     return max(_DELIMITERS, key=fit)
 
 
-def _role(heading: str) -> _Role | None:
-    words = " ".join(re.sub(r"\(s\)|[\W_]", " ", tidy(heading).lower()).split())
-    forms = (words, words.removesuffix("s"))
-    return next(
-        (role for role, names in _HEADINGS.items() if any(re.fullmatch("|".join(names), f) for f in forms)), None
-    )
-
-
 def _named_columns(cells: list[str]) -> int:
-    return sum(_role(cell) is not None for cell in cells)
+    return sum(role_of(cell) is not None for cell in cells)
 
 
 def _header_at(rows: list[_Row], least: int) -> int | None:
@@ -129,50 +99,118 @@ def _begins_with_title(rows: list[_Row]) -> bool:
     """Whether the first row is one cell that nothing is below, before an empty row or the root of all the rest."""
     if len(rows) < 3 or sum(map(bool, rows[0][1])) > 1:
         return False
-    first, *rest = _without_header(rows)
-    if any(first.names[0] in entry.parents for entry in rest):
+    first, rest = entry_named("".join(rows[0][1])), _without_header(rows)[1:]
+    if not first.names or any(first.reference in entry.parents for entry in rest):
         return False
-    roots = {entry.names[0] for entry in rest} - {entry.names[0] for entry in rest if entry.parents}
+    roots = {entry.reference for entry in rest} - {entry.reference for entry in rest if entry.parents}
     return rows[1][0] > rows[0][0] + 1 or len(roots) == 1
 
 
-def _with_header(roles: list[_Role | None], rows: list[_Row]) -> list[Entry]:
-    if not {_Role.TERM, _Role.TRANSLATION, _Role.LEVEL}.intersection(roles):
+def _with_header(roles: list[Role | None], rows: list[_Row]) -> list[Entry]:
+    if not {Role.TERM, Role.TRANSLATION, Role.LEVEL}.intersection(roles):
         raise OntologyError("no column is called term, name or label. Give the column of the concepts such a name.")
-
-    def cells_of(role: _Role, cells: list[str]) -> list[str]:
-        return [cell for its_role, cell in zip(roles, [*cells, *[""] * len(roles)], strict=False) if its_role is role]
-
+    records = [(number, _by_role(roles, cells)) for number, cells in rows]
+    paths = _paths([record[Role.LEVEL] for _, record in records], _has_merged_cells(roles, records))
     entries: list[Entry] = []
-    labels: dict[str, str] = {}  # by id
-    path: list[str] = []
-    for number, cells in rows:
-        terms = [*cells_of(_Role.TERM, cells), *cells_of(_Role.TRANSLATION, cells)]
-        path = _next_path(path, [next(iter(split_names(cell)), "") for cell in cells_of(_Role.LEVEL, cells)])
-        for cell in filter(None, cells_of(_Role.LEVEL, cells)):
-            entries.append(Entry(split_names(cell)))
-        entries += [Entry([child], [parent]) for parent, child in pairwise(path)]
-        names = [name for cell in terms for name in split_names(tidy(cell))]
-        if not names and not any(cells_of(_Role.LEVEL, cells)):
-            if any(cells_of(_Role.PARENT, cells) + cells_of(_Role.SYNONYMS, cells)):
+    placed: list[tuple[int, Entry, list[str]]] = []  # with the line and the cells that name its parents
+    with_ids: list[tuple[str, Entry]] = []
+    for (number, record), path in zip(records, paths, strict=True):
+        entries += [entry_named(cell) for cell in filter(None, record[Role.LEVEL])]
+        entries += [_below(parent, child) for parent, child in pairwise(path)]
+        entry = _entry(record, path)
+        if entry is None:
+            if any(record[Role.PARENT] + record[Role.SYNONYMS] + record[Role.CHILDREN]):
                 raise OntologyError(f"line {number} has no term. Fill it in, or delete the row.")
             continue
-        parents = [tidy(name) for cell in cells_of(_Role.PARENT, cells) for name in re.split(r"[;|、]", cell)]
-        entry = Entry(names or path[-1:], [*filter(None, parents), *(path[-1:] if names else ())])
-        entry.names += [name for cell in cells_of(_Role.SYNONYMS, cells) for name in split_names(cell)]
-        entry.description = tidy(next(iter(cells_of(_Role.DESCRIPTION, cells)), ""))
-        entries.append(entry)
-        labels.update(dict.fromkeys(filter(None, cells_of(_Role.ID, cells)), entry.names[0]))
-    for entry in entries:
-        resolved = (labels.get(parent) or next(iter(split_names(parent)), "") for parent in entry.parents)
-        entry.parents = list(filter(None, resolved))
-    return [entry for entry in entries if entry.names]
+        top = entry if entry.parents or len(path) < 2 else entry_named(path[0])
+        entries += [entry] if top is entry else [entry, top]
+        entries += [_below(entry.reference, child) for child in _listed(record[Role.CHILDREN])]
+        placed.append((number, top, _listed(record[Role.PARENT])))
+        with_ids += [(key, entry) for key in record[Role.ID] if key]
+    if roles.count(Role.ID) == 1:
+        _part_namesakes(with_ids, {parent for _, _, parents in placed for parent in parents})
+    by_id = dict(with_ids)
+    labels = {entry.names[0] for entry in entries}
+    names = {name for entry in entries for name in entry.names}
+    for number, entry, parents in placed:
+        for cell in parents:
+            parts = split_names(cell)
+            are_several = "," in cell and (by_id.keys() >= set(parts) or labels >= set(parts))
+            found = (_parent(number, part, by_id, names) for part in (parts if are_several else [cell]))
+            entry.parents += filter(None, found)
+    return entries
 
 
-def _next_path(path: list[str], levels: list[str]) -> list[str]:
+def _by_role(roles: list[Role | None], cells: list[str]) -> _Record:
+    """A row's cells, with those emptied that only say that they are empty."""
+    record: _Record = {role: [] for role in Role}
+    for role, cell in zip(roles, [*cells, *[""] * len(roles)], strict=False):
+        if role:
+            is_empty = not split_names(cell) or (role is not Role.TERM and _NOTHING.fullmatch(cell))
+            record[role].append("" if is_empty else cell)
+    return record
+
+
+def _entry(record: _Record, path: list[str]) -> Entry | None:
+    """The concept that a row describes: its term, or else its last level."""
+    terms = list(filter(None, [*record[Role.TERM], *record[Role.TRANSLATION]]))
+    if terms:
+        entry = _below(path[-1], tidy(terms[0])) if path else entry_named(tidy(terms[0]))
+    elif any(record[Role.LEVEL]):
+        entry = entry_named(path[-1])
+    else:
+        return None
+    entry.names += [name for cell in [*terms[1:], *record[Role.SYNONYMS]] for name in split_names(cell)]
+    entry.description = tidy(next(iter(record[Role.DESCRIPTION]), ""))
+    return entry if entry.names else None
+
+
+def _below(parent: str, child: str) -> Entry:
+    return replace(entry_named(child), parents=[entry_named(parent).reference])
+
+
+def _listed(cells: list[str]) -> list[str]:
+    return [name for cell in cells for name in map(tidy, re.split(r"[;|、]", cell)) if split_names(name)]
+
+
+def _parent(number: int, cell: str, by_id: dict[str, Entry], names: set[str]) -> str | None:
+    if cell in by_id:
+        return by_id[cell].reference
+    if cell not in names and _NO_PARENT.fullmatch(cell):
+        return None
+    if by_id and cell.isdigit() and cell not in names:
+        raise OntologyError(f"line {number} has the parent {cell}, which is the id of no row. Correct it.")
+    return entry_named(cell).reference
+
+
+def _part_namesakes(with_ids: list[tuple[str, Entry]], parents: set[str]) -> None:
+    """Where parents go by id, one name with two ids is two concepts. Elsewhere an id may only number the rows."""
+    if parents.isdisjoint(key for key, _ in with_ids):
+        return
+    keys: dict[str, set[str]] = {}
+    for key, entry in with_ids:
+        keys.setdefault(entry.reference.casefold(), set()).add(key)
+    for key, entry in with_ids:
+        if len(keys[entry.reference.casefold()]) > 1:
+            entry.names[0], entry.joined = f"{entry.names[0]} ({key})", ""
+
+
+def _has_merged_cells(roles: list[Role | None], records: list[tuple[int, _Record]]) -> bool:
+    """Whether a term with no level has those of the row above: if they stand to its left, and no row repeats them."""
+    if Role.LEVEL not in roles or {Role.TERM, Role.TRANSLATION}.intersection(roles[: roles.index(Role.LEVEL)]):
+        return False
+    levels = (record[Role.LEVEL] for _, record in records)
+    return not any(any(row) and row == following for row, following in pairwise(levels))
+
+
+def _paths(rows: list[list[str]], has_merged_cells: bool) -> Iterator[list[str]]:
     """An empty cell to the left of a row's first level means the same as above, as merged cells are saved."""
-    first = next((at for at, name in enumerate(levels) if name), None)
-    return path if first is None else [*path[:first], *filter(None, levels[first:])]
+    above: list[str] = []
+    for levels in rows:
+        if any(levels):
+            first = _first_filled(levels)
+            above = [*above[:first], *[""] * (first - len(above)), *levels[first:]]
+        yield list(filter(None, above)) if any(levels) or has_merged_cells else []
 
 
 def _without_header(rows: list[_Row]) -> list[Entry]:
@@ -180,12 +218,14 @@ def _without_header(rows: list[_Row]) -> list[Entry]:
     margin = min((_first_filled(cells) for _, cells in rows), default=0)
     rows = [(number, [*cells[margin:], ""]) for number, cells in rows]
     firsts = [tidy(cells[0]).casefold() for _, cells in rows]
-    seconds = [tidy(cells[1]).casefold() for _, cells in rows if cells[1]]
-    if all(firsts) and seconds and 2 * sum(map(set(firsts).__contains__, seconds)) > len(seconds):
-        synonyms = [_Role.SYNONYMS] * max(len(cells) for _, cells in rows)
-        return _with_header([_Role.TERM, _Role.PARENT, *synonyms], rows)
+    seconds = [tidy(cells[1]).casefold() for _, cells in rows if cells[1] and not _NOTHING.fullmatch(cells[1])]
+    are_listed = 2 * sum(map(set(firsts).__contains__, seconds)) > len(seconds)
+    are_shared = len(set(firsts)) == len(firsts) and 2 * len(set(seconds)) <= len(seconds)  # as synonyms are not
+    if all(firsts) and seconds and (are_listed or are_shared):
+        synonyms = [Role.SYNONYMS] * max(len(cells) for _, cells in rows)
+        return _with_header([Role.TERM, Role.PARENT, *synonyms], rows)
     if all(firsts) and len(set(firsts)) < len(firsts) and seconds:
-        return _with_header([_Role.LEVEL] * max(len(cells) for _, cells in rows), rows)
+        return _with_header([Role.LEVEL] * max(len(cells) for _, cells in rows), rows)
     return list(_across_columns(rows))
 
 
@@ -194,10 +234,11 @@ def _across_columns(rows: list[_Row]) -> Iterator[Entry]:
     above: list[tuple[int, str]] = []
     for _, cells in rows:
         depth = _first_filled(cells)
-        if names := [name for cell in cells for name in split_names(cell)]:
+        entry = entry_named(";".join([cells[depth], *(c for c in cells[depth + 1 :] if not _NOTHING.fullmatch(c))]))
+        if entry.names:
             above = [(its_depth, name) for its_depth, name in above if its_depth < depth]
-            yield Entry(names, [name for _, name in above[-1:]])
-            above.append((depth, names[0]))
+            yield replace(entry, parents=[name for _, name in above[-1:]])
+            above.append((depth, entry.reference))
 
 
 def _first_filled(cells: list[str]) -> int:

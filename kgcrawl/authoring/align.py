@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,9 +16,10 @@ from kgcrawl.export.catalog import write_catalog
 from kgcrawl.hownet.locating import find_hownet
 from kgcrawl.ontology.building import layers_of
 from kgcrawl.ontology.imports import Closure, Document, alignment_paths, read_closure
+from kgcrawl.ontology.limits import MAX_BYTES, MAX_TRIPLES
 from kgcrawl.ontology.loading import load_ontology, ontology_path
-from kgcrawl.ontology.model import ALIGNMENT
-from kgcrawl.ontology.proposals import BORROWED, RECORD, digest
+from kgcrawl.ontology.model import ALIGNMENT, gc_paused
+from kgcrawl.ontology.proposals import BORROWED, RECORD, UNCORRECTED, digest
 from kgcrawl.ontology.steering import TERMS
 from kgcrawl.ontology.triples import KG, Triple
 from kgcrawl.paths import bundled
@@ -27,6 +29,7 @@ from kgcrawl.topic.senses import DOUBTFUL
 
 _PROPOSAL_TERMS = ("proposedSense", "proposalNote", "proposalConfidence", "alternativeSense", "concept", "sememe")
 _ALTERNATIVES_IN_NOTE = 5
+_SPARE = 0.95  # of a file's limits, which leaves room for the vocabulary and for corrections
 
 
 @dataclass(frozen=True)
@@ -57,9 +60,8 @@ def align(ontology: str | Path, out: str | Path | None = None, hownet: str | Non
     iri = ALIGNMENT + quote(original.iri, safe="")
     triples = [*header(iri, original.iri), *_kept(earlier, iri)]
     triples += list(_borrowed_concepts(topic, triples))
-    triples += [triple for proposal in _proposals(topic) for triple in _proposal_triples(*proposal)]
-    data = serialised(triples, ["ontology", *TERMS, *_PROPOSAL_TERMS], target, topic.ontology.prefixes)
-    data = with_seal(data, target, "align")
+    data = _with_proposals(triples, topic, target)
+    data = with_seal(data, target, "align" if earlier and earlier.is_corrected else UNCORRECTED)
     table, notes = _place_for_table(target)
     write_catalog(target.parent, {**topic.ontology.documents, iri: target})
     if earlier and target.exists() and target.read_bytes() != data and not _is_carried_over(target, earlier):
@@ -86,6 +88,20 @@ def _usual_place(original: Document, alignment: Document | None) -> Path:
     return Path(beside.name) if original.path.parent == bundled("ontologies") else beside
 
 
+@gc_paused()
+def _with_proposals(triples: list[Triple], topic: Topic, target: Path) -> bytes:
+    """A file that could not be read back would stop every crawl with the ontology beside it."""
+    whole = chain(triples, (triple for proposal in _proposals(topic) for triple in _proposal_triples(*proposal)))
+    allowed = islice(whole, int(_SPARE * MAX_TRIPLES))
+    data = serialised(allowed, ["ontology", *TERMS, *_PROPOSAL_TERMS], target, topic.ontology.prefixes)
+    if next(whole, None) or len(data) > _SPARE * MAX_BYTES:
+        raise ExportError(
+            f"the alignment of {len(topic.ontology.concepts):,} concepts would be too large to read back; extract the"
+            " part that is your topic, or put kg:sense in the ontology, on what `kgcrawl check` lists as doubtful"
+        )
+    return data
+
+
 def _place_for_table(target: Path) -> tuple[Path, list[str]]:
     """The first name that holds none of the user's work, and a note if that is not the usual one."""
     usual = target.with_name(f"{target.stem}.sssom.tsv")
@@ -100,7 +116,7 @@ def _place_for_table(target: Path) -> tuple[Path, list[str]]:
 
 def _is_carried_over(target: Path, earlier: Document) -> bool:
     """Comments and layout are not, so only a file that has not been edited since `align` wrote it."""
-    return earlier.path.samefile(target) and is_untouched(target, "align")
+    return earlier.path.samefile(target) and is_untouched(target, "align", UNCORRECTED)
 
 
 def _earlier(original: Document, closure: Closure, target: Path) -> Document | None:

@@ -1,31 +1,17 @@
 """Tell whether the user has edited a file that kgcrawl wrote, and keep such work when the file is written again."""
 
-import hashlib
-import re
 import shutil
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-_SEAL = "(kgcrawl {} seal {})"
-_DIGITS = 16
+from kgcrawl.ontology.seals import is_sealed
 
 
-def blank_seal(command: str) -> str:
-    """A writer puts this wherever its format has room for a comment, and `sealed` fills it in."""
-    return _SEAL.format(command, "0" * _DIGITS)
-
-
-def sealed(data: bytes, command: str) -> bytes:
-    digest = hashlib.sha256(data).hexdigest()[:_DIGITS]
-    return data.replace(blank_seal(command).encode(), _SEAL.format(command, digest).encode())
-
-
-def is_untouched(path: Path, command: str) -> bool:
-    """Whether the file is as `command` wrote it. Git may have changed its line ends."""
-    data = path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else b""
-    seal = re.search(re.escape(blank_seal(command)).replace("0", "[0-9a-f]").encode(), data)
-    return bool(seal and sealed(data.replace(seal[0], blank_seal(command).encode()), command) == data)
+def is_untouched(path: Path, *kinds: str) -> bool:
+    """Whether the file is as kgcrawl wrote it, with a seal of one of these kinds."""
+    data = path.read_bytes() if path.is_file() else b""
+    return any(is_sealed(data, kind) for kind in kinds)
 
 
 def back_up(path: Path) -> Path:

@@ -1,22 +1,41 @@
 """Write the OWL files of `new`, `align` and `suggest`, through rdflib."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from rdflib import OWL, RDF, RDFS, SKOS, Graph, Literal, URIRef
+from rdflib.plugins.stores.memory import SimpleMemory
 from rdflib.term import Node
 
-from kgcrawl.authoring.edits import blank_seal, numbered, sealed
+from kgcrawl.authoring.edits import numbered
 from kgcrawl.errors import ExportError
 from kgcrawl.ontology.files import CATALOG
+from kgcrawl.ontology.seals import blank_seal, sealed
 from kgcrawl.ontology.syntaxes import decode, is_turtle
-from kgcrawl.ontology.triples import KG, Triple, fit_for_xml, new_graph
+from kgcrawl.ontology.triples import KG, Pair, Triple, fit_for_xml, new_graph
 from kgcrawl.paths import replacing
 from kgcrawl.vocabulary import declarations
 
 _FORMATS = {".ttl": "turtle", ".n3": "turtle", ".nt": "nt", ".jsonld": "json-ld"}  # otherwise RDF/XML
 _PREFIXES = {"kg": KG, "owl": OWL, "rdf": RDF, "rdfs": RDFS, "skos": SKOS}
+
+
+class _BySubject(SimpleMemory):
+    """RDF/XML is written subject by subject. Other indexes would be most of the memory of a large alignment."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: dict[Node, dict[Pair, None]] = {}
+
+    def add(self, triple: Triple, context: Graph, quoted: bool = False) -> None:
+        self._rows.setdefault(triple[0], {})[triple[1:]] = None
+
+    def triples(self, triple_pattern: Any, context: Graph | None = None) -> Iterator[Any]:
+        wanted = triple_pattern[0]
+        for subject in self._rows if wanted is None else [wanted]:
+            yield from (((subject, *pair), ()) for pair in self._rows.get(subject, ()))
 
 
 def check_output(path: Path, option: str = "--out") -> None:
@@ -43,7 +62,8 @@ def serialised(triples: Iterable[Triple], terms: Iterable[str], path: Path, pref
     The kg: `terms` are declared, so that Protégé needs no import of the vocabulary.
     """
     syntax = _FORMATS.get(path.suffix.lower(), "xml")
-    graph = new_graph((subject, predicate, _writable(value)) for subject, predicate, value in triples)
+    graph = Graph(_BySubject(), bind_namespaces="none") if syntax == "xml" else new_graph()
+    graph += ((subject, predicate, _writable(value)) for subject, predicate, value in triples)
     graph += sorted(declarations(terms), key=str)
     for prefix, namespace in {**(prefixes if syntax == "turtle" else {}), **_PREFIXES}.items():
         graph.bind(prefix, str(namespace))
@@ -53,12 +73,12 @@ def serialised(triples: Iterable[Triple], terms: Iterable[str], path: Path, pref
     return graph.serialize(format=syntax, encoding="utf-8").rstrip() + b"\n"
 
 
-def with_seal(data: bytes, path: Path, command: str) -> bytes:
+def with_seal(data: bytes, path: Path, kind: str) -> bytes:
     """The serialised file with a last comment, by which an edit shows. JSON-LD has no comments."""
     if path.suffix.lower() == ".jsonld":
         return data
     comment = "<!-- {} -->\n" if data.startswith(b"<?xml") else "# {}\n"
-    return sealed(data + comment.format(blank_seal(command)).encode(), command)
+    return sealed(data + comment.format(blank_seal(kind)).encode(), kind)
 
 
 def appended(text: bytes, triples: Iterable[Triple], path: Path, prefixes: Mapping[str, str]) -> bytes | None:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import count
 from urllib.parse import quote
 
-from kgcrawl.authoring.edits import blank_seal, sealed
 from kgcrawl.ontology.model import Concept, namespace_of
+from kgcrawl.ontology.seals import blank_seal, sealed
 from kgcrawl.rdf.spreadsheet import safe_cell
 from kgcrawl.topic.model import ChosenSense, Topic
 from kgcrawl.version import __version__

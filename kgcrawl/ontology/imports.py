@@ -13,7 +13,7 @@ from kgcrawl.errors import OntologyError
 from kgcrawl.ontology.cache import Inputs
 from kgcrawl.ontology.files import CATALOG, ENDINGS, read_file, stem_of, unpack
 from kgcrawl.ontology.model import ALIGNMENT, SUGGESTIONS, local_name
-from kgcrawl.ontology.proposals import has_corrections, users_part
+from kgcrawl.ontology.proposals import has_corrections, users_part, without_proposals
 from kgcrawl.ontology.steering import TERMS
 from kgcrawl.ontology.syntaxes import PlainTextError, decode, parse, parse_xml
 from kgcrawl.ontology.taxonomy import BUILT_IN, all_classes
@@ -121,7 +121,7 @@ def _local_path(address: str) -> Path | None:
 
 def read_document(path: Path, data: bytes, scope: str) -> Document:
     try:
-        parsed = parse(decode(unpack(data, path)), path.as_uri(), scope)
+        parsed = parse(decode(without_proposals(unpack(data, path))), path.as_uri(), scope)
     except PlainTextError as error:
         cure = (
             f"To make one from a list of words, an outline or a sheet: kgcrawl new topic.ttl --from {quote(str(path))}"

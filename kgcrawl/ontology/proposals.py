@@ -8,22 +8,35 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from rdflib import OWL, RDF, BNode, Graph, Literal, URIRef
 from rdflib.term import Node
 
 from kgcrawl.ontology.model import ALIGNMENT
+from kgcrawl.ontology.seals import is_sealed
 from kgcrawl.ontology.triples import KG, Triple, is_in, named, new_graph, text_of, values
 
 RECORD = "urn:kgcrawl:proposal:"
 # Lists the concepts that the file declares only so that Protégé saves their annotations.
 BORROWED = URIRef(RECORD + "concepts")
+UNCORRECTED = "proposals"  # the kind of seal on an alignment that has nothing of the user's
 _AXIOM_PARTS = (RDF.type, OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget, KG.proposalNote)
 _DIGEST = re.compile(r"(?<=[-\[])[0-9a-f]{8}(?=\]?$)")
 
 
 def digest(value: str) -> str:
     return hashlib.sha256("".join(value.split()).encode(errors="replace")).hexdigest()[:8]
+
+
+def without_proposals(data: bytes) -> bytes:
+    """Only the header of an alignment that nobody has corrected, as the rest is large and says nothing."""
+    iri = re.search(rf'[<"]({ALIGNMENT}[\w%.~-]+)[>"]'.encode(), data) if is_sealed(data, UNCORRECTED) else None
+    if iri is None:
+        return data
+    own = iri[1].decode()
+    aligned = unquote(own.removeprefix(ALIGNMENT))
+    return f"<{own}> a <{OWL.Ontology}> ; <{OWL.imports}> <{aligned}> ; <{KG.ontology}> <{aligned}> .".encode()
 
 
 def users_part(graph: Graph, iri: str) -> Graph:

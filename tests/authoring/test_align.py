@@ -295,3 +295,20 @@ def test_corrections_follow_a_new_iri_or_are_reported(aligned, lexicon):
     file.with_name("catalog-v001.xml").unlink()
     original.write_text(original.read_text().replace("urn:renamed", "urn:other").replace(NS, "urn:other#"))
     assert f"{file.name} is not used" in load_ontology(original).notes[0]
+
+
+@pytest.mark.parametrize("name", ["office-alignment.owl", "office-alignment.ttl"])
+def test_the_proposals_are_parsed_only_once_the_file_is_edited(office, lexicon, tmp_path, monkeypatch, name):
+    file = kgcrawl.align(original := office(), tmp_path / name, hownet=lexicon).file
+    monkeypatch.setattr("kgcrawl.ontology.syntaxes.MAX_TRIPLES", 30)
+    assert read_closure(original).alignment.imports == ("http://example.org/office",)
+    file.write_bytes(file.read_bytes() + b" ")
+    with pytest.raises(OntologyError, match="triples"):
+        read_closure(original)
+
+
+def test_an_alignment_that_could_not_be_read_back_is_not_written(office, lexicon, tmp_path, monkeypatch):
+    monkeypatch.setattr("kgcrawl.authoring.align.MAX_TRIPLES", 30)
+    with pytest.raises(ExportError, match="too large to read back"):
+        kgcrawl.align(office(), hownet=lexicon)
+    assert [path.name for path in tmp_path.iterdir()] == ["office.ttl"]

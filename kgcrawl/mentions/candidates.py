@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -65,18 +65,20 @@ class _Sentence:
 
     def runs_on(self, first: int, last: int) -> bool:
         """Whether no bracket, dash or edge of a table's cell parts these tokens."""
+        if first == last:
+            return True
         gaps = "".join(map(self.gap, range(first, last)))
         for short in self._long_forms if "(" in gaps else ():
             gaps = gaps.replace(f"({short})", "")
         return not _SEPARATES.search(gaps)
 
 
-def candidates(text: str, lexicon: Lexicon, long_forms: Mapping[str, list[str]]) -> Iterator[Candidate]:
-    """`text` is one sentence. `long_forms` has the tokens of each abbreviation that the page defines."""
+def candidates(text: str, offset: int, lexicon: Lexicon, long_forms: Mapping[str, list[str]]) -> Iterator[Candidate]:
+    """`text` is the sentence at `offset` in a page. `long_forms` has the tokens of each abbreviation defined there."""
     sentence = _Sentence(text, long_forms)
-    yield from _found_in(sentence, lexicon)
+    yield from _found_in(sentence, offset, lexicon)
     # An abbreviation also counts as written: inside a longer name, or where the ontology does not spell it out.
-    for found in _found_in(_Sentence(text, {}), lexicon) if sentence.has_abbreviations else ():
+    for found in _found_in(_Sentence(text, {}), offset, lexicon) if sentence.has_abbreviations else ():
         entries = [
             entry
             for entry in found.entries
@@ -86,28 +88,35 @@ def candidates(text: str, lexicon: Lexicon, long_forms: Mapping[str, list[str]])
             yield found._replace(entries=entries)
 
 
-def _found_in(sentence: _Sentence, lexicon: Lexicon) -> Iterator[Candidate]:
+def _found_in(sentence: _Sentence, offset: int, lexicon: Lexicon) -> Iterator[Candidate]:
     for key, indexes, tokens in _readings(sentence, lexicon):
         first, last = min(indexes), max(indexes)
         entries = _best([entry for entry in lexicon.entries[key] if _fits(entry, tokens, sentence, first)], tokens)
         if entries and sentence.runs_on(first, last):
             start, end = sentence.span(first)[0], sentence.span(last)[1]
-            if is_chinese(key[-1]):  # the name may start or end inside a word
+            if not key.isascii() and is_chinese(key[-1]):  # the name may start or end inside a word
                 before, _, after = join([sentence.keys[index] for index in indexes]).partition(key)
                 if end - start > len(before) + len(after):
                     start, end = start + len(before), end - len(after)
-            yield Candidate(start, end, entries, sentence.token(first - 1), sentence.token(last + 1))
+            yield Candidate(offset + start, offset + end, entries, sentence.token(first - 1), sentence.token(last + 1))
 
 
 def _readings(sentence: _Sentence, lexicon: Lexicon) -> Iterator[tuple[str, list[int], list[str]]]:
     """Each key that the sentence has, with the indexes and the tokens that give it."""
     keys, tokens = sentence.keys, sentence.tokens
-    for index in [index for index, word in enumerate(keys) if word in lexicon.stems or not word.isascii()]:
-        for key, end in lexicon.phrases.matches(keys, index):
-            yield key, list(range(index, end)), tokens[index:end]
-        if len(keys[index]) > 2 and is_chinese(keys[index]):
-            yield from ((key, [index], [key]) for key in lexicon.inside(keys[index]))
+    stems, can_begin = lexicon.stems, lexicon.phrases.can_begin
+    for index in [index for index, word in enumerate(keys) if word in stems or not word.isascii()]:
+        word = keys[index]
+        if can_begin(word):
+            for key, end in lexicon.phrases.matches(keys, index):
+                yield key, list(range(index, end)), tokens[index:end]
+        elif word in lexicon.entries:
+            yield word, [index], [tokens[index]]
+        if not word.isascii() and len(word) > 2 and is_chinese(word):
+            yield from ((key, [index], [key]) for key in lexicon.inside(word))
         if index + 2 < len(keys) and (link := keys[index + 1]) in ("of", "and", "or"):
+            if not can_begin(keys[index + 2] if link == "of" else word):
+                continue
             for indexes in _turned(keys, index + 1) if link == "of" else _coordinated(keys, index + 1, lexicon):
                 if (key := " ".join([keys[place] for place in indexes])) in lexicon.entries:
                     yield key, indexes, [tokens[place] for place in indexes]
@@ -141,17 +150,22 @@ def _hyphenated(sentence: _Sentence, lexicon: Lexicon) -> Iterator[tuple[str, li
 
 
 def _fits(entry: Entry, tokens: list[str], sentence: _Sentence, first: int) -> bool:
-    """A stem says enough inside a phrase, but not alone: a compiler is not whatever is compiled."""
-    if len(entry.tokens) > 1 or len(tokens) > 1 or is_chinese(tokens[0]):
+    if len(entry.tokens) > 1 or len(tokens) > 1 or (not tokens[0].isascii() and is_chinese(tokens[0])):
         return _phrase_fits(entry.tokens, tokens)
     (name,), (token,) = entry.tokens, tokens
     if name.isupper():
         around = sentence.tokens[max(0, first - _SHOUTING + 1) : first + _SHOUTING]
         shouted = len(around) >= _SHOUTING and all(word.isupper() for word in around if word.isalpha())
         return token.removesuffix("s") == name and not (shouted and idf(name.lower()) < TECHNICAL_IDF)
+    return _word_fits(name, entry.is_proper, token)
+
+
+@lru_cache(maxsize=1 << 16)
+def _word_fits(name: str, is_proper: bool, token: str) -> bool:
+    """A stem says enough inside a phrase, but not alone: a compiler is not whatever is compiled."""
     if idf(plain(name)) >= TECHNICAL_IDF:
         return plain(token) == plain(name) or is_derived(token, name)
-    if entry.is_proper:
+    if is_proper:
         return token in (name, name.upper(), f"{name}s")
     is_verb_form = token.lower().endswith("ed") and token.lower() != name.lower()
     return plain(token) == plain(name) and not is_verb_form

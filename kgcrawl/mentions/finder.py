@@ -4,6 +4,8 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
 
 from kgcrawl.hownet.dictionary import HowNet
 from kgcrawl.mentions.abbreviations import abbreviations
@@ -45,7 +47,9 @@ class MentionFinder:
         whole, offset = f"{title}\n{_blanked(text, boilerplate)}", len(title) + 1
         found = self.find(whole)
         concepts = _named_concepts(whole, found, offset)
-        in_text = [m._replace(start=m.start - offset, end=m.end - offset) for m in found if m.start >= offset]
+        in_text = [
+            Mention(iri, start - offset, end - offset, member) for iri, start, end, member in found if start >= offset
+        ]
         on_topic = [named for named in concepts if self._topic.weights.get(named.concept)][:_MOST_ABOUT]
         about = tuple(named.concept for named in on_topic if named.score >= _LEAST_BESIDE_BEST * on_topic[0].score)
         return PageMentions(in_text, concepts, about)
@@ -59,13 +63,13 @@ class MentionFinder:
             for written in (short, f"{short}s")
         }
         cues.update(short for short, long in long_forms.items() if self._lexicon.stems.keys() & map(stem, long))
-        start = 0
-        for end in [*map(re.Match.end, _SENTENCE_END.finditer(text)), len(text)]:
+        for start, end in pairwise([0, *map(re.Match.end, _SENTENCE_END.finditer(text)), len(text)]):
             sentence = text[start:end]
-            if any(map(normalised(sentence).__contains__, cues)):
-                for candidate in candidates(sentence, self._lexicon, long_forms):
-                    yield candidate._replace(start=candidate.start + start, end=candidate.end + start)
-            start = end
+            searched = normalised(sentence)
+            for cue in cues:  # twice as fast as any()
+                if cue in searched:
+                    yield from candidates(sentence, start, self._lexicon, long_forms)
+                    break
 
 
 def _without_repeats(mentions: Iterator[Mention]) -> list[Mention]:
@@ -99,6 +103,7 @@ def _named_concepts(text: str, mentions: list[Mention], title_end: int) -> tuple
     )
 
 
+@lru_cache(maxsize=1 << 14)
 def _term(written: str) -> str:
     """Without the capital that a sentence or a title gives it."""
     return " ".join(word.lower() if word.istitle() and len(word) > 1 else word for word in written.split())

@@ -6,8 +6,8 @@ HowNet's sense for the concept fits the words around.
 
 import math
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 
 from kgcrawl.hownet.dictionary import HowNet, Sense
@@ -15,6 +15,7 @@ from kgcrawl.hownet.disambiguation import Disambiguator
 from kgcrawl.mentions.candidates import TECHNICAL_IDF, Candidate
 from kgcrawl.mentions.forms import plain
 from kgcrawl.mentions.lexicon import CONFIDENT, Entry, Source
+from kgcrawl.mentions.support import Support
 from kgcrawl.text.idf import idf
 from kgcrawl.text.words import is_chinese, is_content, join, words
 from kgcrawl.topic.model import Topic
@@ -37,8 +38,6 @@ _FOR_KIN = 1.0  # the page names the concept, or one below it, beyond doubt
 _FOR_CAPITALS = 1.0
 _FOR_SENSE = 1.0
 _MOST_FROM_SENSE = 2.0
-_DOUBTFUL_NAME = 0.35  # what another everyday word adds to the names around, where a sure name adds 1
-_FAR_NAME = 0.15  # and a name from another field of a large ontology
 _FIELD_SIZE = 400  # concepts; the largest subtree that is taken for one field
 
 # A noun cannot stand here.
@@ -99,52 +98,54 @@ class SenseFilter:
         self.is_everyday = cache(self._is_everyday)
         self._lineage = cache(lambda iri: frozenset(topic.ontology.graph.with_ancestors([iri])))
         self._size = cache(lambda iri: len(topic.ontology.graph.subtrees([iri])))
-        self._fields = cache(lambda iri: {above for above in self._lineage(iri) if self._size(above) <= _FIELD_SIZE})
+        self._fields = cache(self._fields_of)
+        self._own_senses = cache(self._find_own_senses)
 
     def mentions(self, text: str, found: Sequence[Candidate]) -> list[Candidate]:
-        """`found` is in the order of the text."""
+        """`found` is in the order of the text, the longest first where several start together."""
         found = [chosen for candidate in found if (chosen := _by_qualifier(candidate, text))]
         is_doubtful = [self.is_everyday(candidate.entries[0]) for candidate in found]
         if not any(is_doubtful):
             return list(found)
-        pairs = list(zip(found, is_doubtful, strict=True))
-        sure = [candidate for candidate, doubt in pairs if not doubt]
-        kin = frozenset().union(*{self._lineage(entry.concept) for candidate in sure for entry in candidate.entries})
-        on_page, starts = _support(pairs), [candidate.start for candidate in found]
-        page_support = cache(lambda concept: self._support_for(concept, on_page))
-        by_sense = cache(lambda entry: self._by_sense(entry, text, found))
+        uses: dict[Entry, list[Candidate]] = defaultdict(list)
+        sure: set[str] = set()
+        for candidate, doubt in zip(found, is_doubtful, strict=True):
+            if doubt:
+                uses[candidate.entries[0]].append(candidate)
+            else:
+                sure.update([entry.concept for entry in candidate.entries])
+        kin = frozenset().union(*map(self._lineage, sure))
+        support = Support(found, is_doubtful, self._fields)
+        by_page = {
+            entry: _by_word(entry)
+            + _FOR_NAMES_ON_PAGE * math.log1p(support.on_page(entry.concept))
+            + _FOR_KIN * (entry.concept in kin)
+            for entry in uses
+        }
+        by_sense = cache(lambda entry: self._by_sense(entry, text, uses[entry]))
 
-        def names_it(candidate: Candidate) -> bool:
+        def names_it(candidate: Candidate, longer: list[Candidate]) -> bool:
             entry = candidate.entries[0]
-            reach = _CHINESE_NEAR if is_chinese(entry.tokens[0]) else _NEAR
-            near = pairs[bisect_left(starts, candidate.start - reach) : bisect_right(starts, candidate.end + reach)]
-            if longer := [other for other, _ in near if _is_inside(candidate, other)]:
+            if longer:
                 # A main thread is a thread, but an event loop is no event.
                 return any(entry.concept in self._lineage(own.concept) for other in longer for own in other.entries)
             if _is_no_noun(candidate, text):
                 return False
-            log_odds = (
-                _START
-                + _FOR_RARITY * (idf(_word(entry)) - _USUAL_IDF) * (not entry.tokens[0].isupper())
-                + _FOR_NEAR_NAMES * math.log1p(self._support_for(entry.concept, _support(near)))
-                + _FOR_NAMES_ON_PAGE * math.log1p(page_support(entry.concept))
-                + _FOR_KIN * (entry.concept in kin)
-                + _FOR_CAPITALS * entry.is_proper
-            )
-            # The disambiguator is slow, so it is asked only where it can decide.
+            # The rest is slow, so each part is worked out only where it can decide.
+            if (log_odds := by_page[entry]) < _MOST_FROM_SENSE:
+                reach = _CHINESE_NEAR if is_chinese(entry.tokens[0]) else _NEAR
+                near = support.between(entry.concept, candidate.start - reach, candidate.end + reach)
+                log_odds += _FOR_NEAR_NAMES * math.log1p(near)
             return log_odds + (by_sense(entry) if abs(log_odds) < _MOST_FROM_SENSE else 0.0) > 0
 
-        return [candidate for candidate, doubt in pairs if not doubt or names_it(candidate)]
+        places = zip(found, is_doubtful, _enclosing(found), strict=True)
+        return [candidate for candidate, doubt, longer in places if not doubt or names_it(candidate, longer)]
 
-    def _support_for(self, concept: str, named: dict[str, float]) -> float:
-        """Some names of a large ontology are on every page, so there only the concept's own field counts in full."""
-        others = {other: support for other, support in named.items() if other != concept}
+    def _fields_of(self, concept: str) -> frozenset[str]:
+        """Some names of a large ontology are on every page, so only a small one is all one field."""
         if len(self._topic.ontology.concepts) <= _FIELD_SIZE:
-            return sum(others.values())
-        fields = self._fields(concept)
-        return sum(
-            support * (_FAR_NAME if fields.isdisjoint(self._lineage(other)) else 1) for other, support in others.items()
-        )
+            return frozenset([self._topic.ontology.iri])
+        return frozenset(above for above in self._lineage(concept) if self._size(above) <= _FIELD_SIZE)
 
     def _is_everyday(self, entry: Entry) -> bool:
         word = _word(entry)
@@ -162,7 +163,7 @@ class SenseFilter:
         priors = self._disambiguator.priors(word)
         return sum(priors[sense] for sense in senses) < _ONE_MEANING
 
-    def _own_senses(self, entry: Entry) -> list[Sense]:
+    def _find_own_senses(self, entry: Entry) -> list[Sense]:
         """The word's senses that are the concept's, or have its sememes in another part of speech."""
         chosen = [
             sense
@@ -172,12 +173,13 @@ class SenseFilter:
         senses = self._hownet.senses(_word(entry)) if self._hownet and not entry.individual else ()
         return [sense for sense in senses if any(set(own.sememes) <= set(sense.sememes) for own in chosen)]
 
-    def _by_sense(self, entry: Entry, text: str, found: Sequence[Candidate]) -> float:
+    def _by_sense(self, entry: Entry, text: str, uses: Sequence[Candidate]) -> float:
         """One page uses a word in one sense, so a few of its uses speak for all."""
         if not (senses := self._own_senses(entry)):
             return 0.0
-        uses = [candidate for candidate in found if candidate.entries[0] == entry][:_CONTEXTS]
-        around = " ".join(text[max(0, use.start - _CONTEXT_REACH) : use.end + _CONTEXT_REACH] for use in uses)
+        around = " ".join(
+            text[max(0, use.start - _CONTEXT_REACH) : use.end + _CONTEXT_REACH] for use in uses[:_CONTEXTS]
+        )
         scores = self._disambiguator.scores(_word(entry), None, filter(is_content, words(around)))
         chance = min(max(sum(scores[sense] for sense in senses), 0.01), 0.99)
         return max(-_MOST_FROM_SENSE, min(_MOST_FROM_SENSE, _FOR_SENSE * math.log(chance / (1 - chance))))
@@ -190,7 +192,7 @@ class SenseFilter:
 
 def _by_qualifier(candidate: Candidate, text: str) -> Candidate | None:
     """Of `Java (island)` and `Java (language)`, the one whose brackets have the most words that the page has."""
-    if len({entry.qualifier for entry in candidate.entries}) == 1:
+    if len(candidate.entries) == 1 or len({entry.qualifier for entry in candidate.entries}) == 1:
         return candidate
     page_words = _distinct_words(text)
     shared = [len(page_words & _distinct_words(entry.qualifier)) for entry in candidate.entries]
@@ -207,17 +209,22 @@ def _word(entry: Entry) -> str:
     return join([plain(token).lower() for token in entry.tokens])
 
 
-def _support(found: Iterable[tuple[Candidate, bool]]) -> dict[str, float]:
-    """What each concept that is named here says for the others."""
-    support: dict[str, float] = {}
-    for candidate, is_doubtful in found:
-        concept = candidate.entries[0].concept
-        support[concept] = max(support.get(concept, 0.0), _DOUBTFUL_NAME if is_doubtful else 1.0)
-    return support
+@lru_cache(maxsize=1 << 14)
+def _by_word(entry: Entry) -> float:
+    """The log-odds before the page is read."""
+    rarity = 0.0 if entry.tokens[0].isupper() else idf(_word(entry)) - _USUAL_IDF
+    return _START + _FOR_RARITY * rarity + _FOR_CAPITALS * entry.is_proper
 
 
-def _is_inside(inner: Candidate, outer: Candidate) -> bool:
-    return outer.start <= inner.start and inner.end <= outer.end and outer.end - outer.start > inner.end - inner.start
+def _enclosing(found: Sequence[Candidate]) -> Iterator[list[Candidate]]:
+    """For each candidate, the longer ones that it lies in."""
+    unfinished: list[Candidate] = []
+    for inner in found:
+        if unfinished and (unfinished := [outer for outer in unfinished if outer.end > inner.start]):
+            yield [outer for outer in unfinished if outer.end >= inner.end and outer[:2] != inner[:2]]
+        else:
+            yield []
+        unfinished.append(inner)
 
 
 def _is_no_noun(candidate: Candidate, text: str) -> bool:

@@ -5,7 +5,8 @@ The letters are matched from the right, after Schwartz and Hearst (2003).
 
 import re
 
-_IN_BRACKETS = re.compile(r"[(（]([a-z0-9]?[A-Z][A-Za-z0-9]{1,8})[),;）]")
+AFTER_SHORT_FORM = "),;）"
+_IN_BRACKETS = re.compile(f"[(（]([a-z0-9]?[A-Z][A-Za-z0-9]{{1,8}})[{AFTER_SHORT_FORM}]")
 _CLAUSE_END = re.compile(r"[.,;:()\n]")
 _WORD = re.compile(r"[^\W_]+")
 _LOOK_BACK = 150  # characters

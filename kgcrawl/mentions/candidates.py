@@ -1,19 +1,28 @@
 """The places in a sentence whose words are those of a name. Whether they have its sense is decided later."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from kgcrawl.mentions.forms import hyphenated_pairs, is_derived, plain, stem, telling_indexes
+from kgcrawl.mentions.abbreviations import AFTER_SHORT_FORM, abbreviations
+from kgcrawl.mentions.forms import (
+    hyphenated_pairs,
+    is_derived,
+    is_noun_form,
+    name_tokens,
+    plain,
+    separators,
+    stem,
+    telling_indexes,
+)
 from kgcrawl.mentions.lexicon import Entry, Lexicon
+from kgcrawl.parse.language import language_of
 from kgcrawl.text.idf import idf
 from kgcrawl.text.words import BREAK, is_chinese, join, token_offsets, tokenise
 
 TECHNICAL_IDF = 7.0  # a word at least this rare has one meaning, and so have its adjective and its verb
 _LONGEST_SIDE = 4  # words on each side of "of", and after "and"
-_SEPARATES = re.compile(r"[()\[\]{}<>=\t“”\"—–]| - ")
 _SHOUTING = 4  # words in a row, all in capitals
 
 
@@ -27,11 +36,28 @@ class Candidate(NamedTuple):
     after: str
 
 
+class Page:
+    """What the whole text tells of each of its sentences."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        # The tokens of each abbreviation that it defines.
+        self.long_forms = {
+            written: name_tokens(long)
+            for short, long in abbreviations(text).items()
+            for written in (short, f"{short}s")
+        }
+
+    @cached_property
+    def is_english(self) -> bool:
+        return language_of(self._text) == "en"
+
+
 class _Sentence:
     """A sentence's tokens as names are compared with them: without articles, and with abbreviations written out."""
 
-    def __init__(self, text: str, long_forms: Mapping[str, list[str]]) -> None:
-        self.text, self._long_forms = text, long_forms
+    def __init__(self, text: str, page: Page, long_forms: Mapping[str, list[str]]) -> None:
+        self.text, self.page, self._long_forms = text, page, long_forms
         written = tokenise(text).split()
         self._sources = telling_indexes(written)
         self.tokens = [written[index] for index in self._sources]
@@ -45,9 +71,14 @@ class _Sentence:
         for token, source in zip(self.tokens, self._sources, strict=True):
             if token not in self._long_forms:
                 pairs.append((token, source))
-            elif not self.text.endswith(("(", "（"), 0, self._offsets[source][0]):  # there it repeats the words before
+            elif not self._is_definition(source):
                 pairs += [(word, source) for word in self._long_forms[token]]
         self.tokens, self._sources = [token for token, _ in pairs], [source for _, source in pairs]
+
+    def _is_definition(self, source: int) -> bool:
+        """Alone in brackets, an abbreviation repeats the words before it."""
+        start, end = self._offsets[source]
+        return self.text.endswith(("(", "（"), 0, start) and self.text.startswith(tuple(AFTER_SHORT_FORM), end)
 
     @cached_property
     def _offsets(self) -> list[tuple[int, int]]:
@@ -63,26 +94,28 @@ class _Sentence:
         """What stands between a token and the next."""
         return self.text[self.span(index)[1] : self.span(index + 1)[0]]
 
-    def runs_on(self, first: int, last: int) -> bool:
-        """Whether no bracket, dash or edge of a table's cell parts these tokens."""
-        if first == last:
-            return True
-        gaps = "".join(map(self.gap, range(first, last)))
+    def separators(self, first: int, last: int) -> frozenset[str]:
+        """The brackets, dashes and edges of a table's cells between these tokens."""
+        gaps = "_".join(map(self.gap, range(first, last)))
         for short in self._long_forms if "(" in gaps else ():
             gaps = gaps.replace(f"({short})", "")
-        return not _SEPARATES.search(gaps)
+        return separators(gaps)
+
+    def is_inside_abbreviation(self, index: int) -> bool:
+        """Whether the token is written out from an abbreviation that goes on after it."""
+        return self._sources[index] in self._sources[index + 1 : index + 2]
 
 
-def candidates(text: str, offset: int, lexicon: Lexicon, long_forms: Mapping[str, list[str]]) -> Iterator[Candidate]:
-    """`text` is the sentence at `offset` in a page. `long_forms` has the tokens of each abbreviation defined there."""
-    sentence = _Sentence(text, long_forms)
+def candidates(text: str, offset: int, page: Page, lexicon: Lexicon) -> Iterator[Candidate]:
+    """`text` is the sentence at `offset` in the page."""
+    sentence = _Sentence(text, page, page.long_forms)
     yield from _found_in(sentence, offset, lexicon)
     # An abbreviation also counts as written: inside a longer name, or where the ontology does not spell it out.
-    for found in _found_in(_Sentence(text, {}), offset, lexicon) if sentence.has_abbreviations else ():
+    for found in _found_in(_Sentence(text, page, {}), offset, lexicon) if sentence.has_abbreviations else ():
         entries = [
             entry
             for entry in found.entries
-            if long_forms.keys() & entry.tokens and (len(entry.tokens) > 1 or not lexicon.spells_out(entry))
+            if page.long_forms.keys() & entry.tokens and (len(entry.tokens) > 1 or not lexicon.spells_out(entry))
         ]
         if entries:
             yield found._replace(entries=entries)
@@ -91,14 +124,23 @@ def candidates(text: str, offset: int, lexicon: Lexicon, long_forms: Mapping[str
 def _found_in(sentence: _Sentence, offset: int, lexicon: Lexicon) -> Iterator[Candidate]:
     for key, indexes, tokens in _readings(sentence, lexicon):
         first, last = min(indexes), max(indexes)
-        entries = _best([entry for entry in lexicon.entries[key] if _fits(entry, tokens, sentence, first)], tokens)
-        if entries and sentence.runs_on(first, last):
+        entries = [entry for entry in lexicon.entries[key] if _fits(entry, tokens, sentence, first)]
+        if entries and first < last and (between := sentence.separators(first, last)):
+            entries = [entry for entry in entries if between <= entry.separators]
+        # A mention's place must hold its name: AU, for African Union, is a union but no African.
+        if entries and not (sentence.has_abbreviations and sentence.is_inside_abbreviation(last)):
             start, end = sentence.span(first)[0], sentence.span(last)[1]
             if not key.isascii() and is_chinese(key[-1]):  # the name may start or end inside a word
                 before, _, after = join([sentence.keys[index] for index in indexes]).partition(key)
                 if end - start > len(before) + len(after):
                     start, end = start + len(before), end - len(after)
-            yield Candidate(offset + start, offset + end, entries, sentence.token(first - 1), sentence.token(last + 1))
+            yield Candidate(
+                offset + start,
+                offset + end,
+                _best(entries, tokens),
+                sentence.token(first - 1),
+                sentence.token(last + 1),
+            )
 
 
 def _readings(sentence: _Sentence, lexicon: Lexicon) -> Iterator[tuple[str, list[int], list[str]]]:
@@ -157,18 +199,24 @@ def _fits(entry: Entry, tokens: list[str], sentence: _Sentence, first: int) -> b
         around = sentence.tokens[max(0, first - _SHOUTING + 1) : first + _SHOUTING]
         shouted = len(around) >= _SHOUTING and all(word.isupper() for word in around if word.isalpha())
         return token.removesuffix("s") == name and not (shouted and idf(name.lower()) < TECHNICAL_IDF)
+    # The German See is a lake, but the English "see" is none.
+    if entry.is_foreign and sentence.page.is_english and not _is_loanword(name, token):
+        return False
     return _word_fits(name, entry.is_proper, token)
+
+
+def _is_loanword(name: str, token: str) -> bool:
+    return token.lower().removesuffix("s") == name.lower().removesuffix("s") and idf(token.lower()) >= TECHNICAL_IDF
 
 
 @lru_cache(maxsize=1 << 16)
 def _word_fits(name: str, is_proper: bool, token: str) -> bool:
     """A stem says enough inside a phrase, but not alone: a compiler is not whatever is compiled."""
-    if idf(plain(name)) >= TECHNICAL_IDF:
+    if min(idf(name.lower()), idf(plain(name))) >= TECHNICAL_IDF:  # "physic" is rare, but physics is not
         return plain(token) == plain(name) or is_derived(token, name)
     if is_proper:
         return token in (name, name.upper(), f"{name}s")
-    is_verb_form = token.lower().endswith("ed") and token.lower() != name.lower()
-    return plain(token) == plain(name) and not is_verb_form
+    return token.lower() == name.lower() or (plain(token) == plain(name) and is_noun_form(token) and is_noun_form(name))
 
 
 def _phrase_fits(name: tuple[str, ...], tokens: list[str]) -> bool:

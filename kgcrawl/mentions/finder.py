@@ -8,9 +8,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from kgcrawl.hownet.dictionary import HowNet
-from kgcrawl.mentions.abbreviations import abbreviations
-from kgcrawl.mentions.candidates import Candidate, candidates
-from kgcrawl.mentions.forms import name_tokens, stem
+from kgcrawl.mentions.candidates import Candidate, Page, candidates
+from kgcrawl.mentions.forms import stem
 from kgcrawl.mentions.lexicon import Lexicon
 from kgcrawl.mentions.model import Mention, NamedConcept, PageMentions
 from kgcrawl.mentions.senses import SenseFilter
@@ -57,18 +56,14 @@ class MentionFinder:
     def _candidates(self, text: str) -> Iterator[Candidate]:
         if not (cues := self._lexicon.cues(text)):
             return
-        long_forms = {
-            written: name_tokens(long)
-            for short, long in abbreviations(text).items()
-            for written in (short, f"{short}s")
-        }
-        cues.update(short for short, long in long_forms.items() if self._lexicon.stems.keys() & map(stem, long))
+        page = Page(text)
+        cues.update(short for short, long in page.long_forms.items() if self._lexicon.stems.keys() & map(stem, long))
         for start, end in pairwise([0, *map(re.Match.end, _SENTENCE_END.finditer(text)), len(text)]):
             sentence = text[start:end]
             searched = normalised(sentence)
             for cue in cues:  # twice as fast as any()
                 if cue in searched:
-                    yield from candidates(sentence, start, self._lexicon, long_forms)
+                    yield from candidates(sentence, start, page, self._lexicon)
                     break
 
 
@@ -78,7 +73,8 @@ def _without_repeats(mentions: Iterator[Mention]) -> list[Mention]:
     for mention in mentions:
         if mention.start >= reached.get((mention.concept, mention.individual), 0):
             kept.append(mention)
-            reached[mention.concept, mention.individual] = reached[mention.concept, None] = mention.end
+            reached[mention.concept, mention.individual] = mention.end
+            reached[mention.concept, None] = max(mention.end, reached.get((mention.concept, None), 0))
     return kept
 
 

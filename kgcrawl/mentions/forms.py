@@ -22,9 +22,12 @@ _ADJECTIVE_ENDINGS = ("atous", "ical", "eous", "ial", "eal", "ous", "ary", "oid"
 _NOUN_ENDINGS = ("ality", "arity", "ence", "ism", "ium", "ity", "ion", "ia", "is", "ae", "um", "us", "a", "e", "i", "y")
 _ENDINGS = tuple(sorted(_ADJECTIVE_ENDINGS + _NOUN_ENDINGS, key=len, reverse=True))
 _LATIN_PLURALS = (("um", "a"), ("us", "i"), ("a", "ae"), ("is", "es"))
+_PLURAL_ENDINGS = ("s", "a", "ae", "i", "x", "men", "ren", "xen", "feet", "eeth", "eese", "ice", "people")
 _GREEK_STEM = re.compile(r"(?<=o)t$|(?<=pla)st$")  # necrotic and necrosis, plastic and -plasia
 
 _BRACKETED = re.compile(r"(?:^|(?<=\s)|(?<=[^\x00-\x7f]))(?:\([^()]*\)|\[[^\[\]]*\])|（[^（）]*）|【[^【】]*】")
+# A dash without spaces is a hyphen in "blood–brain barrier".
+_SEPARATOR = re.compile(r"[()\[\]{}<>=\t“”\"—…•→（）［］【】《》〈〉「」『』]|\s[^\w\s+]+(?=\s)|\s–|–(?=\s)")
 _INVERTED = re.compile(r"([^,]+), ([^,]+)(?:, ([^,]+))?")
 _A_LIST = re.compile(r"\b(?:and|or)\b|&")
 _WORD = re.compile(r"[^\W_]+")
@@ -35,6 +38,8 @@ _INNER_HYPHEN = re.compile(r"(?<=[^\W\d_])[-‐‑](?=[^\W\d_])")
 def plain(token: str) -> str:
     """A token's base form, in the singular, without accents and in American spelling."""
     word = base_form(token)
+    if word == BREAK:  # a long number or word says nothing of a page's subject, but ISO 27001 is not ISO 9001
+        return token.lower()
     if not word.isascii():
         if word[0] > "\u024f":  # only Latin letters lose their marks
             return word
@@ -64,19 +69,34 @@ def is_derived(token: str, noun: str) -> bool:
     return is_plural or (word.endswith(_ADJECTIVE_ENDINGS) and noun[1:].islower())
 
 
+def is_noun_form(token: str) -> bool:
+    """Whether a token is its base form or a plural of that: "best" is not goods, nor "struck" a strike."""
+    word = token.lower()
+    return base_form(word) == word or word.endswith(_PLURAL_ENDINGS)
+
+
+def separators(text: str) -> frozenset[str]:
+    """The brackets, quotes, dashes and bullets in a text. No name is read across one, unless it has that one itself."""
+    return frozenset(mark.strip(" ") for mark in _SEPARATOR.findall(text))
+
+
 def spellings(name: str) -> Iterator[tuple[str, str]]:
     """A label as it stands, and as running text would have it, each with the words in brackets that it leaves out.
 
     `Gout [Finding]` is gout, and `Cancer, lung` is lung cancer.
     """
     forms = {name: ""}
-    if bare := " ".join(_BRACKETED.sub(" ", name).split()):
+    if bare := without_qualifier(name):
         qualifier = " ".join(_BRACKETED.findall(name))
         forms |= dict.fromkeys([bare, *_uninverted(bare)], qualifier)
     for text, qualifier in forms.items():
         yield text, qualifier
         if (joined := _INNER_HYPHEN.sub("", text)) != text:
             yield joined, qualifier
+
+
+def without_qualifier(name: str) -> str:
+    return " ".join(_BRACKETED.sub(" ", name).split())
 
 
 def _uninverted(name: str) -> Iterator[str]:

@@ -8,11 +8,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from kgcrawl.hownet.dictionary import HowNet
-from kgcrawl.mentions.forms import hyphenated_pairs, name_tokens, spellings, stem
-from kgcrawl.ontology.model import Concept
+from kgcrawl.mentions.forms import hyphenated_pairs, name_tokens, separators, spellings, stem, without_qualifier
+from kgcrawl.ontology.model import Concept, Individual, Name
 from kgcrawl.text.function_words import FUNCTION_WORDS
 from kgcrawl.text.phrases import LONGEST_PHRASE, PhraseIndex
-from kgcrawl.text.words import is_chinese, is_content, join, normalised, tokenise, without_chinese, written_forms
+from kgcrawl.text.words import BREAK, is_chinese, is_content, join, normalised, tokenise, without_chinese, written_forms
 from kgcrawl.topic.model import Topic
 
 CONFIDENT = 0.6  # of a concept's HowNet sense, for its translations to name the concept
@@ -40,6 +40,8 @@ class Entry(NamedTuple):
     source: Source
     is_proper: bool  # whether its capitals are part of it, as in Java
     qualifier: str = ""  # what the label has in brackets, and this leaves out
+    separators: frozenset[str] = frozenset()  # that it has itself, as poly(A) tail has brackets
+    is_foreign: bool = False  # in a third language, where the ontology gives an English name too
 
 
 class Lexicon:
@@ -51,7 +53,7 @@ class Lexicon:
         names: set[tuple[str, ...]] = set()
         for entry in chain(_entries(topic), _translations(topic, hownet) if hownet else ()):
             stems = list(map(stem, entry.tokens))
-            names.add(tuple(word for word in stems if word != "of"))
+            names.add(tuple(word for word in stems if word not in ("of", BREAK)))
             if stems[0].isascii() and (len(stems) > 1 or entry.tokens[0][1:].islower()):
                 self._spelt_out.add(entry.individual or entry.concept)
             for order in _word_orders(stems):
@@ -114,13 +116,13 @@ def _entries(topic: Topic) -> Iterator[Entry]:
     for concept in concepts:
         for name in concept.names:
             if name.source in _SOURCES:
-                yield from _spelled(name.text, concept.iri, None, _SOURCES[name.source], capitals_tell)
+                yield from _named(name, concept, concept.iri, capitals_tell)
     for individual in topic.ontology.individuals.values():
         # What is inferred is seldom what a name brings to mind: Linux is copyleft software, but names a system.
         classes = individual.types or individual.inferred_types
         for name in individual.names:
             for concept_iri in classes if name.source != "related" else ():
-                yield from _spelled(name.text, concept_iri, individual.iri, _SOURCES[name.source], True)
+                yield from _named(name, individual, concept_iri, True)
 
 
 def _capitals_tell(concepts: Iterable[Concept]) -> bool:
@@ -129,11 +131,19 @@ def _capitals_tell(concepts: Iterable[Concept]) -> bool:
     return 2 * sum(capitalised) < len(capitalised)
 
 
+def _named(name: Name, owner: Concept | Individual, concept: str, capitals_tell: bool) -> Iterator[Entry]:
+    individual = owner.iri if isinstance(owner, Individual) else None
+    is_foreign = name.language not in ("", "en", "zh") and any(other.language == "en" for other in owner.names)
+    for entry in _spelled(name.text, concept, individual, _SOURCES[name.source], capitals_tell):
+        yield entry._replace(is_foreign=True) if is_foreign else entry
+
+
 def _spelled(name: str, concept: str, individual: str | None, source: Source, capitals_tell: bool) -> Iterator[Entry]:
     for spelling, qualifier in spellings(name):
         tokens = tuple(name_tokens(spelling))
         if _can_name(tokens):
-            yield Entry(concept, individual, tokens, source, capitals_tell and tokens[0][0].isupper(), qualifier)
+            is_proper, own = capitals_tell and tokens[0][0].isupper(), separators(without_qualifier(spelling))
+            yield Entry(concept, individual, tokens, source, is_proper, qualifier, own)
 
 
 def _can_name(tokens: tuple[str, ...]) -> bool:

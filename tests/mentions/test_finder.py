@@ -44,10 +44,22 @@ CLASSES = {
     "Repair": ("DNA repair", "Subject"),
     "Kimono": ("和服", "Subject"),
     "Software": ("开源软件", "Subject"),
+    "Standard": ("ISO 27001", "Subject"),
+    "Silicosis": ("pneumonoultramicroscopicsilicovolcanoconiosis", "Subject"),
+    "Barrier": ("blood-brain barrier", "Subject"),
+    "Tail": ("poly(A) tail", "Subject"),
+    "Goods": ("goods", "Subject"),
+    "Saw": ("saw", "Subject"),
+    "Seeds": ("seeds", "Subject"),
+    "Physics": ("physics", "Subject"),
 }
 MORE = """
 :Seasonal skos:altLabel "SAD" .
 :asyncio a owl:NamedIndividual, :EventLoop ; rdfs:label "uvloop" .
+:Lung skos:altLabel "Pancoast lung cancer" .
+:pancoast a owl:NamedIndividual, :Lung ; rdfs:label "Pancoast" .
+:Lake a owl:Class ; rdfs:label "lake"@en, "See"@de .
+:Oak a owl:Class ; rdfs:label "oak"@en, "Quercus"@la .
 """
 
 
@@ -84,6 +96,10 @@ def named(finder, text):
         ("Multiversion", "multiversion storage"),
         ("Software", "開源軟體"),
         ("Car", "新能源汽车"),
+        ("Standard", "ISO 27001"),
+        ("Silicosis", "pneumonoultramicroscopicsilicovolcanoconiosis"),
+        ("Barrier", "blood–brain barrier"),
+        ("Tail", "poly(A) tail"),
     ],
 )
 def test_a_name_is_found_as_people_write_it(finder, concept, written):
@@ -102,6 +118,10 @@ def test_a_name_is_found_as_people_write_it(finder, concept, written):
         "我们的产品和服务都很好",
         "Sumbawa is far away.",
         "From its stem the cell grows.",
+        "We follow ISO 14001, as ISO, the body, asks.",
+        "这是开源（软件除外）的",
+        "root • stem • cell • leaf",
+        "Cut the stem – cell walls break.",
     ],
 )
 def test_words_that_only_look_like_a_name_are_none(finder, text):
@@ -112,6 +132,44 @@ def test_a_name_inside_another_counts_unless_it_is_an_everyday_word_in_another_s
     assert named(finder, "embryonic stem cells") == [("Embryonic", "embryonic stem cells"), ("Stem", "stem cells")]
     assert named(finder, "the main thread") == [("MainThread", "main thread"), ("Thread", "thread")]
     assert named(finder, "the event loop") == [("EventLoop", "event loop")]
+
+
+AMONG_NAMES = "A neuron, a deadlock, a subprocess and a thread pool: {}."
+OTHER_NAMES = ["Neuron", "Deadlock", "Subprocess", "ThreadPool"]
+
+
+@pytest.mark.parametrize(
+    ("words", "concepts"),
+    [
+        ("12345, 67890", []),
+        ("the best", []),
+        ("the goods", ["Goods"]),
+        ("the seed", ["Seeds"]),
+        ("the physical world", []),
+        ("that is what people see", []),
+        ("the saw", ["Saw"]),
+        ("the tree is Quercus", ["Oak"]),
+    ],
+)
+def test_other_names_around_make_no_mention_of_a_word_that_is_not_the_name(finder, words, concepts):
+    assert [concept for concept, _ in named(finder, AMONG_NAMES.format(words))] == OTHER_NAMES + concepts
+
+
+def test_a_name_in_a_third_language_is_found_on_a_page_in_that_language(finder):
+    text = "Der See liegt hinter dem Haus, und wir sprechen dort über das Neuron, den Deadlock und die Quercus."
+    assert ("Lake", "See") in named(finder, text)
+
+
+def test_a_name_with_punctuation_is_found_where_its_words_are_in_other_names_too(tmp_path):
+    classes = {"Call": "os.fork", "Path": "os path", "Bomb": "fork bomb"}
+    assert named(finder_of(write_ontology(tmp_path / "calls.ttl", classes)), "Call os.fork now") == [
+        ("Call", "os.fork")
+    ]
+
+
+def test_a_concept_is_mentioned_once_where_its_names_overlap(finder):
+    found = named(finder, "It is Pancoast lung cancer.")
+    assert found == [("Lung", "Pancoast lung cancer"), ("Lung", "Pancoast")]
 
 
 def test_a_chinese_name_may_end_inside_a_word(finder):
@@ -139,6 +197,15 @@ def test_an_abbreviation_means_what_the_page_says(finder):
         "ES cells",
     ]
     assert named(finder, "We use single anomalous dispersion (SAD). SAD is quick.") == []
+
+
+def test_an_abbreviation_is_read_at_the_start_of_a_bracket(finder):
+    assert ("Embryonic", "ES cells") in named(finder, "Embryonic stem (ES) cells divide.\nSome (ES cells) differ.")
+
+
+def test_an_abbreviation_does_not_name_what_its_first_words_do(finder):
+    found = named(finder, "The neuron growth factor (NGF) is known.\nNGF is a protein.")
+    assert found == [("Neuron", "neuron")]
 
 
 def test_a_defined_abbreviation_still_counts_as_written(finder):

@@ -67,8 +67,7 @@ class PageFilter:
 def _seconds(since: str | date) -> float:
     """A day begins at midnight. A time with no zone is the machine's own, as `date` prints it."""
     try:
-        if isinstance(since, str):
-            since = datetime.fromisoformat(since.strip())
-        return (since if isinstance(since, datetime) else datetime.combine(since, time())).timestamp()
+        start = datetime.fromisoformat(since.strip()) if isinstance(since, str) else since
+        return (start if isinstance(start, datetime) else datetime.combine(start, time())).timestamp()
     except (ValueError, OverflowError, OSError):
         raise ExportError(f"--since takes a date such as 2026-03-01 or 2026-03-01T18:30Z, not {since!r}") from None

@@ -1,9 +1,10 @@
 """The stored responses as a web archive."""
 
+import re
 from collections.abc import Iterable
 from http.client import responses
 from io import BytesIO
-from typing import IO
+from typing import IO, Any
 
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
@@ -18,6 +19,13 @@ from kgcrawl.vocabulary import crawl_iri
 
 # The record keeps a body decoded, so these no longer describe it.
 _OF_THE_TRANSFER = ("content-encoding", "transfer-encoding", "content-length")
+
+
+class _Head(StatusAndHeaders):  # type: ignore[misc]
+    """warcio would percent-encode a header that is not ASCII. The record has a character for each byte that came."""
+
+    def to_ascii_bytes(self, filter_func: Any = None) -> bytes:
+        return bytes(self.to_bytes(filter_func, "latin-1"))
 
 
 def write_warc(record: Record, pages: Iterable[Page], stream: IO[bytes], compress: bool = False) -> None:
@@ -41,9 +49,9 @@ def write_warc(record: Record, pages: Iterable[Page], stream: IO[bytes], compres
 def _head(status: int, headers: Iterable[tuple[str, str]], length: int) -> StatusAndHeaders:
     """Cookies are left out: one may be a session that a seed's password opened."""
     kept = [
-        (f"X-Archive-Orig-{name}" if name.lower() in _OF_THE_TRANSFER else name, " ".join(value.splitlines()))
+        (f"X-Archive-Orig-{name}" if name.lower() in _OF_THE_TRANSFER else name, re.sub("[\r\n]+", " ", value))
         for name, value in headers
         if name.lower() != "set-cookie"
     ]
     status_line = f"{status} {responses.get(status, 'Unknown')}"
-    return StatusAndHeaders(status_line, [*kept, ("Content-Length", str(length))], protocol="HTTP/1.1")
+    return _Head(status_line, [*kept, ("Content-Length", str(length))], protocol="HTTP/1.1")

@@ -5,7 +5,9 @@ import json
 import os
 import resource
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 import rdflib
@@ -104,6 +106,16 @@ def test_warcio_reads_the_archive_back(odd_crawl, tmp_path, name):
     assert int(packed["Content-Length"]) == len(bodies[site.url("/packed")])
     assert bodies[site.url("/packed")] == gzip.decompress(site.pages["/packed"].body)
     assert (tmp_path / name).read_bytes().startswith(b"\x1f\x8b" if name.endswith(".gz") else b"WARC/")
+
+
+def test_an_archive_has_the_bytes_of_a_header_that_is_not_ascii(odd_crawl, tmp_path):
+    folder, sent = copy_of(odd_crawl[0], tmp_path), 'inline; filename="公司.html"'.encode()
+    with closing(sqlite3.connect(folder / "record.sqlite")) as db, db:
+        db.execute("UPDATE responses SET headers = ?", [json.dumps([["Content-Disposition", sent.decode("latin-1")]])])
+    export(folder, "warc", stream := io.BytesIO())
+    assert stream.getvalue().count(b"\r\nContent-Disposition: " + sent + b"\r\n") == 7
+    records = ArchiveIterator(io.BytesIO(stream.getvalue()), check_digests="raise")
+    assert all(record.content_stream().read() for record in records)
 
 
 def test_gz_compresses_and_a_link_is_written_through(odd_crawl, tmp_path):

@@ -58,9 +58,9 @@ def check_syntax(query: str, prefixes: Mapping[str, str]) -> None:
 
 
 def check_vocabulary(query: str, named: Mapping[str, Token]) -> None:
-    """Refuse a `kg:` term that does not exist, since nothing could ever match it."""
+    """Refuse a `kg:` term that does not exist, since nothing could ever match it. `kg:` alone is the namespace."""
     for iri, use in named.items():
-        if iri.startswith(KG) and (name := iri.removeprefix(KG)) not in _vocabulary():
+        if iri.startswith(KG) and (name := iri.removeprefix(KG)) and name not in _vocabulary():
             near = get_close_matches(name, _vocabulary(), n=1)
             advice = f"did you mean kg:{near[0]}?" if near else "docs/sparql.md lists the terms"
             raise QueryError(f"unknown term at {place(query, use.start())}: there is no kg:{name}; {advice}")

@@ -82,19 +82,42 @@ def variables(query: str) -> set[str]:
 
 
 def with_values(query: str, values: Mapping[str, list[str]]) -> str:
-    """Bind variables to terms at the start of each WHERE clause, those of subqueries too. Lines keep their numbers."""
+    """Bind variables to terms at the start of each WHERE clause, those of subqueries too. Lines keep their numbers.
+
+    That does not reach HAVING, or a FILTER in an inner group, so a single term also replaces its variable there.
+    """
     if not values:
         return query
     used = variables(query)
     if unknown := sorted(values.keys() - used):
         raise QueryError(f"the query has no variable ?{unknown[0]} to set; it has {', '.join(sorted(used))}")
     clause = "".join(f" VALUES ?{name} {{ {' '.join(terms)} }} " for name, terms in values.items())
+    replaced = {token.start() for token in _in_expressions(tokens(query)) if len(values.get(token[0][1:], ())) == 1}
+    query = _TOKEN.sub(lambda token: f" {values[token[0][1:]][0]} " if token.start() in replaced else token[0], query)
     places = list(_where_clauses(tokens(query)))
     if not places and len(values) == 1:
         return f"{query}\n{clause}"
     if not places:
         raise QueryError("to set several variables, write the query with a full WHERE clause")
     return clause.join(query[start:end] for start, end in zip([0, *places], [*places, len(query)], strict=True))
+
+
+def _in_expressions(found: list[Token]) -> Iterator[Token]:
+    """The variables in parentheses, but for those where the grammar takes nothing else."""
+    words = ["", "", *(token[0].upper() for token in found), ""]
+    takes_terms = [False]  # for each bracket that is open
+    for at, token in enumerate(found):
+        before_last, last, word, following = words[at : at + 4]
+        if DEPTH_CHANGE.get(word) == 1:
+            takes_terms.append(word == "(" and last not in ("BOUND", "VALUES"))
+        elif DEPTH_CHANGE.get(word) == -1:
+            takes_terms = takes_terms[:-1] or [False]
+        elif token.lastgroup == "variable" and takes_terms[-1] and last != "AS":
+            may_be_group_key = (last, following) == ("(", ")") and (
+                before_last == "BY" or not before_last.isidentifier()
+            )
+            if not may_be_group_key:
+                yield token
 
 
 def _where_clauses(found: list[Token]) -> Iterator[int]:

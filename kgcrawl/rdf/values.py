@@ -60,7 +60,8 @@ class ValueReader:
             return value[1:-1]
         if value.startswith(("http://", "https://", "urn:")):
             return value
-        return self._prefixes[prefix] + rest if colon and prefix in self._prefixes else None
+        is_name = colon and prefix in self._prefixes and " " not in rest  # "schema: a guide" is a title
+        return self._prefixes[prefix] + rest if is_name else None
 
     def _is_known(self, iri: str) -> bool:
         """The IRI of a class may look like a URL, but is not spelt as a page's would be."""

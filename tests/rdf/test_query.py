@@ -139,6 +139,25 @@ def test_a_value_reaches_each_shape_of_query(odd_crawl, text):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "SELECT ?n { { VALUES ?n { 1 3 } FILTER (?n > ?least) } UNION { FILTER (false) } }",
+        "SELECT ?n { { BIND (?least+1 AS ?n) } FILTER BOUND(?least) }",
+        "SELECT (COUNT(*) AS ?n) { VALUES ?x { 7 8 9 } } HAVING (COUNT(*) > ?least)",
+        "SELECT ?n ?least { VALUES (?n ?least) { (3 2) (4 5) } } GROUP BY ?n (?least)",
+        "SELECT ?n { { BIND (3 AS ?n) BIND (2 AS ?least) } UNION { BIND (4 AS ?n) BIND (5 AS ?least) } }",
+    ],
+)
+def test_a_value_reaches_each_expression(example_graph, text):
+    assert [row["n"] for row in example_graph.query(text, {"least": "2"}).rows()] == [3]
+
+
+def test_words_after_a_prefix_are_text_and_a_prefix_alone_is_its_namespace(example_graph):
+    found = example_graph.query("SELECT ?title (STR(kg:) AS ?start) {}", {"title": "schema: a guide"})
+    assert found.rows() == [{"title": "schema: a guide", "start": KG}]
+
+
+@pytest.mark.parametrize(
     ("text", "values", "message"),
     [
         ("by-concept", {"concept": "Databse"}, "no concept 'Databse'; did you mean 'Database'"),

@@ -206,13 +206,19 @@ def _fits(entry: Entry, tokens: list[str], sentence: _Sentence, first: int) -> b
 
 
 def _is_loanword(name: str, token: str) -> bool:
-    return token.lower().removesuffix("s") == name.lower().removesuffix("s") and idf(token.lower()) >= TECHNICAL_IDF
+    return token.lower().removesuffix("s") == name.lower().removesuffix("s") and _is_rare(token)
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_rare(word: str) -> bool:
+    """In both its forms: "physic" is rare, but physics is not."""
+    return min(idf(word.lower()), idf(plain(word))) >= TECHNICAL_IDF
 
 
 @lru_cache(maxsize=1 << 16)
 def _word_fits(name: str, is_proper: bool, token: str) -> bool:
     """A stem says enough inside a phrase, but not alone: a compiler is not whatever is compiled."""
-    if min(idf(name.lower()), idf(plain(name))) >= TECHNICAL_IDF:  # "physic" is rare, but physics is not
+    if _is_rare(name):
         return plain(token) == plain(name) or is_derived(token, name)
     if is_proper:
         return token in (name, name.upper(), f"{name}s")

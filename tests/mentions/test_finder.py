@@ -59,6 +59,7 @@ MORE = """
 :Lung skos:altLabel "Pancoast lung cancer" .
 :pancoast a owl:NamedIndividual, :Lung ; rdfs:label "Pancoast" .
 :Lake a owl:Class ; rdfs:label "lake"@en, "See"@de .
+:Occupation a owl:Class ; rdfs:label "occupation"@en, "Invasion"@de .
 :Oak a owl:Class ; rdfs:label "oak"@en, "Quercus"@la .
 """
 
@@ -148,6 +149,7 @@ OTHER_NAMES = ["Neuron", "Deadlock", "Subprocess", "ThreadPool"]
         ("the physical world", []),
         ("that is what people see", []),
         ("the saw", ["Saw"]),
+        ("the invasions", []),
         ("the tree is Quercus", ["Oak"]),
     ],
 )

@@ -1,7 +1,8 @@
 """Refresh: revisit the pages that were ever kept, what led to them, and the URLs that failed."""
 
 import re
-from itertools import filterfalse
+from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 from kgcrawl.crawl.downloader import Request
@@ -13,17 +14,19 @@ from kgcrawl.fetch.reasons import JUNK, Reason
 from kgcrawl.fetch.response import Failure, Response
 from kgcrawl.fetch.scope import Scope
 from kgcrawl.parse.document import Document
-from kgcrawl.store import history, judgements, pages
+from kgcrawl.store import history, judgements, pages, revisits
 from kgcrawl.store.rows import Page
 from kgcrawl.store.totals import failed_urls, once_kept_urls, source_list_urls
 
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
-_PARTICULARS = re.compile(r"\S*[\d/]\S*")  # a time, a request's number or a path, which a notice may vary
+# A time, a request's number or a path, which a notice may vary. Only ASCII, since no space ends it in Chinese.
+_PARTICULARS = re.compile(r"(?<![!-~])[!-~]*[0-9/][!-~]*")
 _LETTER_RUNS = re.compile(r"\w{1,8}")  # words, or pieces of Chinese text
 _SHARE_OF_AN_EDIT = 0.5  # of the old version's words; a new version that has fewer may be a notice
 _MOST_HELD = 200  # texts
 _READ = (Reason.SOURCE_LIST, Reason.NOINDEX)  # of a URL that was read for its links, and is no page
 _OUTAGE = (*JUNK, Reason.BUSY, Reason.HTTP_ERROR)  # a redirect to such a URL is no move
+_LAPSED = (*JUNK, Reason.GONE)  # such a page comes back as a new version, and is compared with the others afresh
 
 
 class _Version(NamedTuple):
@@ -51,16 +54,19 @@ class Refresher(Engine):
         self.filter.add_seeds(())
         self._denied = Scope((), deny=self.settings.deny)
         self._source_lists = source_list_urls(record)
-        kept = once_kept_urls(record)
-        due = kept | self._source_lists | self._hubs(kept) | failed_urls(record)
-        self._due = set(filterfalse(self._is_denied, due)) - history.revisited_lately(record)
-        self._queued = len(self._due)
+        kept, failed = once_kept_urls(record), failed_urls(record)
+        # A site may send every URL to one error page for a while.
+        self._led_to_failure = {url_id for url_id in self.table.redirects if self.table.destination(url_id) in failed}
+        self._last_runs = revisits.last_runs(record)
+        self._met = history.revisited_lately(record)  # no URL is queued twice
+        self._due: set[int] = set()
+        self._queued = 0
         self._held: dict[tuple[int, str], list[_Version]] = {}  # by host and text: those that may be a notice
         self._notices: set[tuple[int, str]] = set()
         self._redirected_to: dict[int, list[PendingRequest]] = {}  # by the target
         self._gave_junk: set[int] = set()
         self.turned_away = 0  # URLs that gave junk or a notice in place of a good version
-        self.frontier.add(sorted(self._due), SEED)
+        self._revisit(kept | self._source_lists | self._hubs(kept) | failed | self._led_to_failure)
         self.save()
         return self._queued
 
@@ -75,8 +81,13 @@ class Refresher(Engine):
             # Until the end, a lone text may be the first sight of a notice. Its URL is still due, and is asked again.
             if outcome is Outcome.DONE or self._is_notice(key):
                 self._release(key)
-        for target, sources in self._redirected_to.items():  # only now is it known which of these gave junk
-            if target in self._gave_junk or self.table.reasons[target] in _OUTAGE:
+        self.save()
+        failed = self._gave_junk | failed_urls(self.state.record)
+        for target, sources in self._redirected_to.items():  # only now is it known what each of these gave
+            if self.table.reasons[target] is Reason.GONE and target not in self._due:
+                for source in sources:
+                    self._mark_gone(source.chosen)
+            elif target in failed or self.table.reasons[target] in _OUTAGE:
                 self._turn_away(target, sources)
             elif history.has_page(self.state.record, target):
                 self._leave_for(target, sources)
@@ -86,7 +97,7 @@ class Refresher(Engine):
 
     def request_for(self, url_id: int) -> Request:
         page = pages.page_at(self.state.record, url_id)
-        is_comparable = page and not page.rendered and page.reason not in JUNK
+        is_comparable = page and not page.rendered and page.reason not in _LAPSED
         sent = pages.response_of(self.state.record, page.id)[0] if page and is_comparable else ()
         conditions = {_VALIDATORS[name.lower()]: value for name, value in sent if name.lower() in _VALIDATORS}
         return super().request_for(url_id)._replace(headers=conditions)
@@ -102,9 +113,10 @@ class Refresher(Engine):
                 super().answered(url_id, pending, response, document)
             return
         new = _Version(url_id, pending, sources, response, document)
-        if document.junk:
+        if document.junk or (page and page.size and not response.body):
             self._turn_away(url_id, sources)
         elif not self._is_unchanged(url_id, page, response, document):
+            self._revisit_copies(url_id)
             self._weigh(new)
         elif page:
             self._leave_for(url_id, sources)
@@ -116,9 +128,9 @@ class Refresher(Engine):
     def give_up(self, url_id: int, pending: PendingRequest, failure: Failure, response: Response | None) -> None:
         has_page, reason = history.has_page(self.state.record, url_id), self.table.reasons[url_id]
         was_of_use = reason in (*_READ, Reason.REDIRECTED)
-        if has_page and failure.reason is Reason.GONE and reason not in JUNK:
-            self.table.set_reason(url_id, Reason.GONE)
-            self._note(url_id, "gone")
+        if has_page and failure.reason is Reason.GONE:
+            self._revisit_copies(url_id)
+            self._mark_gone(url_id)
         elif has_page and reason is Reason.WAITING:  # it came back in a loop of redirects
             self.table.set_reason(url_id, None)
         elif not has_page and reason is not failure.reason and (failure.reason is Reason.GONE or not was_of_use):
@@ -126,11 +138,33 @@ class Refresher(Engine):
         self._note(url_id, "failed")
 
     def redirected(self, url_id: int, target: int, pending: PendingRequest) -> None:
-        if self.table.redirects.get(url_id) == target and not history.has_page(self.state.record, url_id):
-            self._note(url_id, "unchanged")  # it had moved there before
+        had_moved = self.table.redirects.get(url_id) == target and url_id not in self._led_to_failure
+        if had_moved and not history.has_page(self.state.record, url_id):
+            self._note(url_id, "unchanged")
+        self._revisit_copies(url_id)
         super().redirected(url_id, target, pending)
+        # The engine follows a redirect only to a URL that it has not asked before.
+        onward = self.table.chain(target)
+        self._revisit(each for each in onward if each in self.filter.visited or each in self.table.redirects)
+        self._met.update(onward)
         sources = [*self._redirected_to.pop(url_id, ()), pending]
         self._redirected_to.setdefault(self.table.destination(target), []).extend(sources)
+
+    def _revisit(self, url_ids: Iterable[int]) -> None:
+        """Those that have waited longest go first, so that refreshes with --max-time reach every page in turn."""
+        new = {url_id for url_id in url_ids if url_id not in self._met and not self._is_denied(url_id)}
+        self._met |= new
+        self._due |= new
+        self._queued += len(new)
+        by_age = sorted((self._last_runs.get(url_id, 0), url_id) for url_id in new)
+        for run, group in groupby(by_age, lambda entry: entry[0]):
+            self.frontier.add([url_id for _, url_id in group], SEED + 1 / (run + 2))  # below a follow-up
+
+    def _revisit_copies(self, url_id: int) -> None:
+        """A copy takes the place of a kept page that changes, moves or goes, so it must be up to date itself."""
+        copies = revisits.copies_of(self.state.record, url_id)
+        if copies and (page := pages.page_at(self.state.record, url_id)) and page.relevant:
+            self._revisit(copies)
 
     def _hubs(self, kept: set[int]) -> set[int]:
         """The seeds, and every page on the way from a seed to a kept page."""
@@ -153,7 +187,7 @@ class Refresher(Engine):
             reason = Reason.SOURCE_LIST if document.lists_sources else Reason.NOINDEX if document.noindex else None
             is_alike = reason is not None and reason is self.table.reasons[url_id]
             return is_alike and not self._has_new_links(document)
-        if document.noindex or page.reason in JUNK:
+        if document.noindex or page.reason in _LAPSED:
             return False
         return (document.title, document.text) == (page.title, pages.text_of(record, page.id)) or (
             response.body == pages.response_of(record, page.id)[1]
@@ -161,11 +195,25 @@ class Refresher(Engine):
 
     def _confirm(self, url_id: int, page: Page) -> None:
         """The stored version is what is there."""
-        if page.reason == Reason.GONE:
-            self._note(url_id, "recovered")
-        if self.table.reasons[url_id] in (Reason.GONE, Reason.REDIRECTED, Reason.WAITING):
+        if self.table.reasons[url_id] in (Reason.REDIRECTED, Reason.WAITING):
             self._restore(url_id, page)
         self._note(url_id, "unchanged")
+
+    def _mark_gone(self, url_id: int) -> None:
+        """Its page stays in the record, and the first copy that has not gone too takes over."""
+        if not history.has_page(self.state.record, url_id) or self.table.reasons[url_id] in JUNK:
+            self._note(url_id, "failed")
+            return
+        self.table.set_reason(url_id, Reason.GONE)
+        self.table.set_redirect(url_id, None)
+        self._note(url_id, "gone")
+        heir: int | None = url_id
+        while heir is not None and self.table.reasons[heir] is Reason.GONE:
+            heir = self.writer.pass_on_copies(heir)
+        if heir is not None:
+            self.state.forget(url_id)  # the heir is now learned from
+            if self.table.reasons[heir] is Reason.DUPLICATE:
+                self.table.set_reason(heir, None)
 
     def _restore(self, url_id: int, page: Page | None) -> None:
         """Give a page, or else a source list, the reason that it had when it was recorded."""
@@ -225,7 +273,7 @@ class Refresher(Engine):
         self._leave_for(new.url_id, new.sources)
         reason = self.table.reasons[new.url_id]
         was_read = reason in _READ or history.has_page(self.state.record, new.url_id)
-        was_good = was_read and reason not in (Reason.GONE, *JUNK)
+        was_good = was_read and reason not in _LAPSED
         self._note(new.url_id, "changed" if was_good else "recovered")
         super().answered(new.url_id, new.pending, new.response, new.document)
 

@@ -157,7 +157,7 @@ def _apply_languages(record: Record, writer: Writer, settings: Settings) -> bool
 
 def _fill_frontier(engine: Engine, seeds: Sequence[Seed], earlier_runs: list[Run]) -> None:
     """With the seeds, the URLs that earlier runs left, and those that are worth asking for again."""
-    settings, url_filter, record = engine.settings, engine.filter, engine.state.record
+    settings, url_filter, table, record = engine.settings, engine.filter, engine.table, engine.state.record
     last_run = next((run for run in reversed(earlier_runs) if run.command == "run"), None)
     before = Settings.from_json(last_run.settings) if last_run else settings
     has_new_seeds = url_filter.add_seeds(seed.url if settings.render else without_route(seed.url) for seed in seeds)
@@ -165,13 +165,17 @@ def _fill_frontier(engine: Engine, seeds: Sequence[Seed], earlier_runs: list[Run
         # While there is no limit, a shorter way to a fetched page is not worth following up.
         url_filter.shortened += sorted(url_filter.visited, reverse=True)
     engine.recorder.pass_on_shortcuts()
-    if last_run and last_run.outcome == Outcome.NO_PAGE:  # the cause may have been put right
+    if gave_nothing := last_run is not None and last_run.outcome == Outcome.NO_PAGE:  # that may have been put right
         url_filter.visited -= failed_urls(record)
+    starts = {seed: table.destination(seed) for seed in table.seeds()}
+    junk = {end for end in starts.values() if table.reasons[end] in history.PASSING_JUNK}
+    for seed, end in starts.items():
+        if gave_nothing or end in junk:
+            url_filter.forget_redirects(seed)
     has_same_scope = all(getattr(before, name) == getattr(settings, name) for name in _SCOPE)
     is_same_program = last_run is not None and last_run.version == __version__
     url_filter.fill_frontier(scope_has_changed=has_new_seeds or not (has_same_scope and is_same_program))
-    starts = map(engine.table.destination, engine.table.seeds())
-    url_filter.fetch_again(url_id for url_id in starts if engine.table.reasons[url_id] in history.PASSING_JUNK)
+    url_filter.fetch_again(junk)
     if settings.render:
         url_filter.fetch_again(history.unrendered_shells(record))
     if last_run and any(run.command == "refresh" and run.id > last_run.id for run in earlier_runs):

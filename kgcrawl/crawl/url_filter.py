@@ -83,6 +83,13 @@ class UrlFilter:
         unfinished = [url_id for url_id in set(table.redirects.values()) if table.reasons[url_id] is Reason.WAITING]
         self._enqueue(unfinished, FOLLOW_UP)
 
+    def forget_redirects(self, seed: int) -> None:
+        """Have a seed and its redirects asked again, since they may now lead elsewhere. `fill_frontier` queues them."""
+        for url_id in self._table.chain(seed)[:-1]:
+            if url_id not in self.visited:
+                self._table.set_redirect(url_id, None)
+                self._table.set_reason(url_id, Reason.WAITING)
+
     def fetch_again(self, url_ids: Iterable[int]) -> None:
         """Put visited URLs first in the frontier. They have their places in the budget already."""
         repeats = [url_id for url_id in url_ids if url_id in self.visited and not self._refusal(url_id)]

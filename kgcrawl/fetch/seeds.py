@@ -19,6 +19,7 @@ _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:[/\\]|(?:https?|mailto|javascript|data|
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))  # these come along when an address is copied
 _MORE_THAN_ONE = re.compile(r"[\t\r\n]|\shttps?://|^[^?]*[,;，；]https?://", re.IGNORECASE)
+_DOUBLED_SCHEME = re.compile(r"(?:https?://){2}", re.IGNORECASE)  # pasted after a typed one
 _FILE_NAME = re.compile(r"[^/:?]+\.(?:txt|csv|tsv)", re.IGNORECASE)  # no host ends so
 _HOST = re.compile(r"[\w.-]+|\[.+\]")
 _EXAMPLE = "write it as https://example.org/page"
@@ -36,8 +37,9 @@ _WEB_ADDRESS = re.compile(r"https?[:：]//", re.IGNORECASE)
 _BARE_ADDRESS = re.compile(r"(?:[\w-]+(?:\.[\w-]+)*\.[^\W\d]{2,}|localhost|\d+(?:\.\d+){3})(?::\d+)?(?:/\S*)?")
 _ATTEMPT = re.compile(r"^\S*[/.:]\S+$|//")
 _CELL_OF_ITS_OWN = re.compile(r"^$|\s|^https?://")  # what no address goes on with after a separator
-_MARKDOWN_LINK = re.compile(r"\]\((https?://\S+)\)")
-_BULLET = re.compile(r"^(?:[-*•]|\d+[.)、])\s+")
+_MARKDOWN_LINK = re.compile(r"\]\((https?://(?:[^\s()]|\([^\s()]*\))+)[)\s]")
+_BULLET = re.compile(r"^(?:[-*•]|\d+[.)、])(?:\s+|(?=https?://))")
+_PUNCTUATION = ",;，；。"  # after an address among words; a full stop may be its own, as in /wiki/Apple_Inc.
 _FILE_ENDING = re.compile(r"\.(?:html?|pdf|docx|txt|xml|php|aspx?)$", re.IGNORECASE)
 _PATH_END = re.compile(rf"/$|{_FILE_ENDING.pattern}", re.IGNORECASE)
 
@@ -76,6 +78,8 @@ def parse_seed(text: str) -> Seed:
         raise _unusable(typed, "is not an http or https address, and no other kind can be crawled")
     if not _HOST.fullmatch(parsed.hostname):  # the URL standard lets `example.org,news` pass
         raise _unusable(typed, f"is not a web address; {_EXAMPLE}")
+    if _DOUBLED_SCHEME.match(typed):
+        raise _unusable(typed, f"has two schemes; {_EXAMPLE}")
     has_login = parsed.username or parsed.password
     return Seed(url, (unquote(parsed.username), unquote(parsed.password)) if has_login else None)
 
@@ -164,10 +168,11 @@ def _addresses_among_words(text: str) -> list[str]:
     """The addresses in a line such as `1. News https://example.org/` or `- [News](https://example.org/)`."""
     if linked := _MARKDOWN_LINK.findall(text):
         return linked
+    text = _BULLET.sub("", text)
     words = text.split()
-    found = [_unwrapped(word) for word in words if _WEB_ADDRESS.match(_unwrapped(word))]
+    found = list(filter(_WEB_ADDRESS.match, (_unwrapped(word.rstrip(_PUNCTUATION)) for word in words)))
     if len(words) == 1 or not found:
-        return [_BULLET.sub("", text)]
+        return [text]
     has_space_in_path = found == words[:1] and _FILE_ENDING.search(words[-1]) and not _PATH_END.search(words[0])
     return [text] if has_space_in_path else found
 

@@ -40,6 +40,7 @@ def test_credentials_are_kept_apart():
     [
         *["", "url", "12", "two words", "./seeds.txt", "C:\\seeds.txt", "mailto:me@a.test", "me@a.test", "http://[x"],
         *["a.test,news", "http://a.test/ http://b.test/", "http://a.test/\tNews", "http://a.test/,http://b.test/"],
+        "https://https://a.test/",
         *["ftp://me:secret@a.test/", "http://me:secret@a.test:port/", "http://me:se/cret@a.test/", "me:secret@"],
     ],
 )
@@ -115,8 +116,11 @@ A, B = "http://a.test/a.html", "https://b.test/"
         f"{A},Databases\n",
         f"{A}\t\n\tb.test\n",
         f"Links:\n{A} {B}\n",
+        f"1.{A}\n2、{B}\n",
+        f"See {A}, and {B}。\n",
+        f'- [One]({A})/[Two]({B} "A title")\n',
     ],
-    ids=range(15),
+    ids=range(18),
 )
 def test_sheets_and_lists_as_people_keep_them(tmp_path, name, content):
     (tmp_path / name).write_text(content, "utf-8")
@@ -128,6 +132,11 @@ def test_sheets_and_lists_as_people_keep_them(tmp_path, name, content):
 def test_a_separator_inside_an_address_stays(tmp_path, name, address):
     (tmp_path / name).write_text(f"{address}\n{B}\n")
     assert read_seeds(tmp_path / name) == [parse_seed(address), Seed(B)]
+
+
+def test_a_markdown_link_keeps_its_own_brackets(tmp_path):
+    (tmp_path / "seeds.md").write_text("- [Index](http://a.test/Index_(database)) (a stub)")
+    assert read_seeds(tmp_path / "seeds.md") == [Seed("http://a.test/Index_(database)")]
 
 
 def test_titles_may_be_in_any_charset(tmp_path):

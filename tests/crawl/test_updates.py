@@ -2,11 +2,12 @@
 
 import shutil
 import signal
+from dataclasses import replace
 
 import pytest
 
 import kgcrawl
-from tests.crawl.crawling import ONTOLOGY, article, asked, by_path, crawl, prose, reasons, sitemap, text_file
+from tests.crawl.crawling import ONTOLOGY, SCORING, article, asked, by_path, crawl, prose, reasons, sitemap, text_file
 from tests.support.site import Reply, Site, page, redirect
 
 ARTICLES = [f"/news/{n}" for n in range(20)]
@@ -115,6 +116,18 @@ def test_a_refresh_revisits_what_a_stricter_run_dropped_but_nothing_that_is_deni
     assert not kept(result)
     result.refresh()
     assert "/news/2" in asked(site) and "/news/1" not in asked(site)
+
+
+@pytest.mark.parametrize("drop", ["mark", "rescore"])
+def test_a_refresh_revisits_a_page_that_was_relevant_before_a(next_week, drop):
+    site, result = next_week
+    if drop == "mark":
+        result.mark(site.url("/news/2"), False)
+    else:
+        result.rescore(scoring=replace(SCORING, page_threshold=1))
+    assert site.url("/news/2") not in kept(result)
+    result.refresh()
+    assert "/news/2" in asked(site)
 
 
 def test_a_mark_moves_with_its_page(next_week):

@@ -51,6 +51,9 @@ def test_sites_with_routes_and_with_fetched_text_are_crawled_whole(tmp_path, mon
     monkeypatch.setenv("KGCRAWL_BROWSER", str(tmp_path / "none"))
     result.rescore(scoring=kgcrawl.Scoring(reasoning=False, page_threshold=0.01))
     assert {page.url for page in result.pages() if page.relevant} == kept
+    before = [(page.url, page.rendered, page.reason, result.text(page)) for page in result.pages()]
+    result.rescore(reanalyse=kgcrawl.Settings(workers=1))
+    assert [(page.url, page.rendered, page.reason, result.text(page)) for page in result.pages()] == before
 
 
 def test_a_missing_browser_stops_the_run_before_any_request(tmp_path, monkeypatch):

@@ -56,7 +56,10 @@ class Refresher(Engine):
         self._source_lists = source_list_urls(record)
         kept, failed = once_kept_urls(record), failed_urls(record)
         # A site may send every URL to one error page for a while.
-        self._led_to_failure = {url_id for url_id in self.table.redirects if self.table.destination(url_id) in failed}
+        ends = {url_id: self.table.destination(url_id) for url_id in self.table.redirects}
+        self._led_to_failure = {
+            url_id for url_id, end in ends.items() if end in failed or self.table.reasons[end] in history.PASSING_JUNK
+        }
         self._last_runs = revisits.last_runs(record)
         self._met = history.revisited_lately(record)  # no URL is queued twice
         self._due: set[int] = set()
@@ -114,6 +117,7 @@ class Refresher(Engine):
             return
         new = _Version(url_id, pending, sources, response, document)
         if document.junk or (page and page.size and not response.body):
+            self._keep_from_frontier(new, document.junk)
             self._turn_away(url_id, sources)
         elif not self._is_unchanged(url_id, page, response, document):
             self._revisit_copies(url_id)
@@ -249,6 +253,7 @@ class Refresher(Engine):
         is_notice = self._is_notice(key)
         for version in self._held.pop(key):
             if is_notice:
+                self._keep_from_frontier(version, Reason.MAINTENANCE)
                 self._turn_away(version.url_id, version.sources)
                 self._note_new_links(version)  # in case they are two hubs that have come to agree
             else:
@@ -286,6 +291,11 @@ class Refresher(Engine):
                 self._restore(chosen, page)
             self.turned_away += page is not None and page.reason not in JUNK
             self._note(chosen, "failed")
+
+    def _keep_from_frontier(self, new: _Version, junk: Reason | None) -> None:
+        """A bot check may have a URL of its own for each page that it stands before. No run should fetch those."""
+        if junk in history.PASSING_JUNK and new.url_id not in self.filter.visited and new.pending.chosen != new.url_id:
+            self.table.set_reason(new.url_id, junk)
 
     def _leave_for(self, url_id: int, sources: list[PendingRequest]) -> None:
         """A page that has moved for good lives on at its new URL. One that sends us to a login page stays."""

@@ -166,7 +166,9 @@ def _fill_frontier(engine: Engine, seeds: Sequence[Seed], earlier_runs: list[Run
         url_filter.shortened += sorted(url_filter.visited, reverse=True)
     engine.recorder.pass_on_shortcuts()
     if gave_nothing := last_run is not None and last_run.outcome == Outcome.NO_PAGE:  # that may have been put right
-        url_filter.visited -= failed_urls(record)
+        for url_id in failed_urls(record):
+            url_filter.visited.discard(url_id)
+            table.set_reason(url_id, Reason.WAITING)
     starts = {seed: table.destination(seed) for seed in table.seeds()}
     junk = {end for end in starts.values() if table.reasons[end] in history.PASSING_JUNK}
     for seed, end in starts.items():

@@ -14,16 +14,17 @@ from kgcrawl.fetch.scope import Scope
 from kgcrawl.fetch.urls import origin, url_key, url_refusal
 from kgcrawl.parse.document import Link
 from kgcrawl.settings import Settings
+from kgcrawl.store.history import PASSING_JUNK
 
 # What a resumed crawl does about a URL that has not been visited, by its reason. Those not listed are filtered anew.
 _REQUEUED = (Reason.WAITING, Reason.BELOW_LINK_THRESHOLD, Reason.ROBOTS)
-_LASTING = (Reason.REDIRECTED, Reason.NOFOLLOW, Reason.PRIVATE_ADDRESS)  # until there is a new way to the URL
+_LASTING = (Reason.REDIRECTED, Reason.NOFOLLOW, Reason.PRIVATE_ADDRESS, *PASSING_JUNK)  # until a new way to it
 _OUT_OF_SCOPE = (  # until the scope, or kgcrawl, changes
     *(Reason.OFF_SITE, Reason.NOT_ALLOWED, Reason.DENIED, Reason.TOO_DEEP),
     *(Reason.NOT_TEXT, Reason.URL_TOO_LONG, Reason.PATH_TOO_DEEP, Reason.PATH_REPEATS),
 )
 
-_LIFTED_BY_A_REDIRECT = (Reason.OFF_SITE, Reason.NOT_ALLOWED, Reason.BELOW_LINK_THRESHOLD)
+_LIFTED_BY_A_REDIRECT = (Reason.OFF_SITE, Reason.NOT_ALLOWED, Reason.BELOW_LINK_THRESHOLD, *PASSING_JUNK)
 
 
 class UrlFilter:
@@ -192,7 +193,7 @@ class UrlFilter:
         url_id = self._number(url, url_key(url), depth, source, max_scope)
         self._table.index_new()
         is_due = url_id >= first_new or self._improve(url_id, depth, source, max_scope)
-        if is_due or self._table.reasons[url_id] in _LIFTED_BY_A_REDIRECT:
+        if is_due or (self._table.reasons[url_id] in _LIFTED_BY_A_REDIRECT and url_id not in self.visited):
             self.admit([url_id])
         return url_id
 

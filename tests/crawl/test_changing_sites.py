@@ -42,6 +42,23 @@ def test_a_run_asks_again_for_a_seed_that_was_sent_to(tmp_path, answer):
         assert kept(crawl(tmp_path), site) == {"/": "Database home"}
 
 
+def test_a_run_asks_again_for_a_seed_that_gave_a_bot_check_with_noindex(tmp_path):
+    with Site({"/": page("Just a moment", head='<meta name="robots" content="noindex">')}) as site:
+        with pytest.raises(kgcrawl.KgcrawlError, match="bot-check"):
+            crawl(tmp_path, site.url())
+        site.pages["/"] = article("home")
+        assert kept(crawl(tmp_path), site) == {"/": "Database home"}
+
+
+def test_a_seed_is_followed_to_a_url_that_gave_a_refresh_junk(tmp_path):
+    with Site({"/": redirect("/v1"), "/v1": article(1), "/v2": MAINTENANCE}) as site:
+        result = crawl(tmp_path, site.url())
+        site.pages["/"] = redirect("/v2")
+        result.refresh()
+        site.pages["/v2"] = article(2)
+        assert kept(crawl(tmp_path), site).keys() == {"/v1", "/v2"}
+
+
 def test_a_page_that_redirects_to_a_404_is_gone_until_it_comes_back(tmp_path):
     with Site({"/": article("home", ["/a"]), "/a": article("a")}) as site:
         result = crawl(tmp_path, site.url())

@@ -110,6 +110,19 @@ def test_an_outage_behind_a_redirect_is_no_move(next_week):
     assert "/news/1" not in reasons(result, site)
 
 
+def test_the_next_run_spends_nothing_on_the_walls_that_a_refresh_met(next_week):
+    site, result = next_week
+    site.pages |= {path: redirect(f"/wall?then={path}") for path in ARTICLES}
+    site.fallback = MAINTENANCE
+    result.refresh()
+    site.visits.clear()
+    kgcrawl.run(ONTOLOGY, out=result.folder)
+    assert not asked(site)
+    site.fallback = lambda request: article(f"behind {request.path}")
+    result.refresh()
+    assert site.url("/wall?then=/news/0") in kept(result)
+
+
 def test_a_refresh_revisits_what_a_stricter_run_dropped_but_nothing_that_is_denied(next_week):
     site, result = next_week
     crawl(result.folder, language="de", deny="/news/1$")

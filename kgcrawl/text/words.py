@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from kgcrawl.text.function_words import FUNCTION_WORDS
@@ -11,6 +12,7 @@ from kgcrawl.text.lemmas import lemma
 
 BREAK = "|"  # stands for punctuation, so that no phrase is found across it
 LONGEST_WORD = 40
+_LENGTH_CHANGES = 0, 1, -1, 2, -2, 3  # between a word of the mainland and Taiwan's
 _LATIN = "\u0250"  # where its letters end
 
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
@@ -67,13 +69,22 @@ def token_offsets(text: str) -> list[tuple[int, int]]:
         return list(map(re.Match.span, _TOKEN.finditer(text)))
     offsets = []
     for token in _TOKEN.finditer(text):
-        parts = _cut(token[0]).split()
-        # Simplifying can change a run's length, so places inside it are in proportion.
-        scale, done = len(token[0]) / max(1, sum(map(len, parts))), 0
-        for part in parts:
-            offsets.append((token.start() + round(done * scale), token.start() + round((done + len(part)) * scale)))
-            done += len(part)
+        offsets += pairwise(accumulate(_written_lengths(token[0]), initial=token.start()))
     return offsets
+
+
+def _written_lengths(token: str) -> list[int]:
+    """The length that each of a token's words has as it is written, which may differ: 互联网 is 網際網路."""
+    parts = _cut(token).split()
+    if "".join(parts) == token:
+        return list(map(len, parts))
+    lengths, left = [], sum(map(len, parts))
+    for part in parts[:-1]:
+        near = (size for size in (len(part) + step for step in _LENGTH_CHANGES) if 0 < size < len(token))
+        same = (size for size in near if _mainland(token[:size]) == part)
+        lengths.append(next(same, round(len(part) * len(token) / left)))
+        token, left = token[lengths[-1] :], left - len(part)
+    return [*lengths, len(token)] if parts else []
 
 
 def is_chinese(word: str) -> bool:
@@ -107,9 +118,11 @@ def chinese_share(text: str) -> float:
 
 def simplify(chinese: str) -> str:
     """Traditional text also has its own terms (軟體 for 软件), which must not be applied to Simplified text."""
-    if _converter("t2s")(chinese) == chinese:
-        return chinese
-    return _converter("t2s")(_converter("tw2sp")(chinese))
+    return chinese if _converter("t2s")(chinese) == chinese else _mainland(chinese)
+
+
+def _mainland(traditional: str) -> str:
+    return _converter("t2s")(_converter("tw2sp")(traditional))
 
 
 def written_forms(simplified: str) -> set[str]:

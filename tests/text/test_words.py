@@ -43,6 +43,14 @@ def test_spans_point_into_the_original_text():
     assert (found["database"], found["软件"]) == ("Databases", "軟體")
 
 
+@pytest.mark.parametrize(
+    "written", ["網際網路 上 的 記憶體 和 記憶體 與 資料庫", "網際網路 資料庫 軟體 作業系統", "程式設計師 使用 滑鼠"]
+)
+def test_spans_hold_where_taiwan_has_a_longer_or_shorter_word(written):
+    text = written.replace(" ", "")
+    assert [text[span.start : span.end] for span in spans(text)] == written.split()
+
+
 @given(st.text() | st.text("软件體a Bs.，1+#_|\u0301\u3000\x1c"))
 def test_spans_give_the_same_words_in_order(text):
     found = list(spans(text))

@@ -35,6 +35,8 @@ _AFFINITY_PAGES = 60.0  # ...and in its affinity
 _UNSEEN_SHARE = 0.002  # about one occurrence, so that a word seen once proves little
 _AFFINITY_PRIOR = 2.0  # examples
 _ODDS_AGAINST = 15.0  # a word must be this much commoner in examples to be half on topic
+_MOST_TEACHERS = 30_000  # pages; more would teach nothing new, and take 4 kB each during a fit
+_AT_ONCE = 4096  # pages that are only judged
 _CANDIDATES = 500  # the most doubtful pages, among which questions are chosen
 
 Features = dict[str, Array | float]
@@ -72,10 +74,10 @@ class PageModel(Checkpointable):
 
     def add(self, row: int, page: PageWords) -> float:
         self.profiles.put(row, page)
-        pages = self.pages(np.array([row]))
-        return float(self._relevances(pages, self._estimates(pages)[-1])[0])
+        return float(self._judge(np.array([row]))[0])
 
     def fit(self, teaches: Array, marks: Array) -> Array:
+        teaches = _sample(teaches, marks)
         pages = self.count(teaches, marks)
         size = self._matcher.size
         estimate = self.estimate(pages)
@@ -83,9 +85,12 @@ class PageModel(Checkpointable):
             lesson.learn(pages, estimate.taught, size)
             estimate = self.estimate(pages, lesson, estimate)
         self.corrections.learn(pages, estimate.log_odds, size)
-        relevances = self._relevances(pages, estimate)
+        relevances, others = np.zeros(len(teaches)), (~teaches).nonzero()[0]
+        relevances[teaches] = self._relevances(pages, estimate)
         if self.lessons:
-            self._learn_affinities(pages, np.where(np.isnan(marks), relevances, marks))
+            self._learn_affinities(pages, np.where(np.isnan(marks), relevances, marks)[teaches])
+        for rows in (others[start : start + _AT_ONCE] for start in range(0, len(others), _AT_ONCE)):
+            relevances[rows] = self._judge(rows)
         return relevances
 
     def label(self, row: int) -> tuple[str | None, float | None]:
@@ -122,14 +127,14 @@ class PageModel(Checkpointable):
         return look_up(self.word_affinities, words)
 
     def count(self, teaches: Array, marks: Array) -> Pages:
-        """Begin a fit: count the words of the pages that teach, and give all pages."""
+        """Begin a fit: count the words of the pages that teach, and give those pages."""
         self._matcher.catch_up()  # after a restore it has yet to see the words
         self.is_counted, self.marks, self.page_count = teaches.copy(), marks, int(teaches.sum())
         counted_words = self.profiles.words[: len(teaches)][teaches].ravel()
         self.page_counts = np.bincount(counted_words, minlength=self._matcher.size + 1).astype(np.float32)
-        pages = self.pages(np.arange(len(teaches)))
+        pages = self.pages(teaches.nonzero()[0])
         rank = max(1, min(_BEST_PAGES, int(_BEST_SHARE * self.page_count)))
-        self.best = float(np.sort(np.append(pages.strength[teaches], 0))[-rank].clip(_USUAL_BEST))
+        self.best = float(np.sort(np.append(pages.strength, 0))[-rank].clip(_USUAL_BEST))
         return pages
 
     def pages(self, rows: Array) -> Pages:
@@ -173,6 +178,10 @@ class PageModel(Checkpointable):
         taught = np.where(np.isnan(pages.marks), beliefs, pages.marks).astype(np.float32) * pages.is_counted
         return _Estimate(features, log_odds, beliefs, taught)
 
+    def _judge(self, rows: Array) -> Array:
+        pages = self.pages(rows)
+        return self._relevances(pages, self._estimates(pages)[-1])
+
     def _estimates(self, pages: Pages) -> list[_Estimate]:
         estimates = [self.estimate(pages)]
         for lesson in self.lessons:
@@ -200,10 +209,17 @@ class PageModel(Checkpointable):
     def _learn_affinities(self, pages: Pages, relevances: Array) -> None:
         """A word leans to the topic as far as it is commoner on clear examples than on other pages and in general."""
         size = self._matcher.size
-        shares = self.profiles.weights[: len(relevances)] / pages.facts[:, Fact.WEIGHT, None]
-        examples, others = relevances**2 * pages.is_counted, (1 - relevances) ** 2 * pages.is_counted
+        shares = self.profiles.weights[self.is_counted.nonzero()] / pages.facts[:, Fact.WEIGHT, None]
+        examples, others = relevances**2, (1 - relevances) ** 2
         on_topic, off_topic = (by_word(pages.words, shares * role[:, None], size) for role in (examples, others))
         in_general = _AFFINITY_PAGES * usual_share(np.append(self._matcher.idf[:size], 0)) + _UNSEEN_SHARE
         elsewhere = (off_topic + in_general) / (others.sum() + _AFFINITY_PAGES)
         ratios = (on_topic / elsewhere + _AFFINITY_PRIOR) / (examples.sum() + _AFFINITY_PRIOR)
         self.word_affinities = (ratios / (ratios + _ODDS_AGAINST) - 1 / (1 + _ODDS_AGAINST)).astype(np.float32)
+
+
+def _sample(teaches: Array, marks: Array) -> Array:
+    """Of a large crawl's pages, every second or third will do, with those that are marked."""
+    step = int(teaches.sum()) // _MOST_TEACHERS + 1
+    sample: Array = teaches & ((teaches.cumsum() % step == 0) | ~np.isnan(marks))
+    return sample

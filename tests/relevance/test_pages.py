@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from kgcrawl.demo.pages import LEXICON
 from kgcrawl.hownet.locating import find_hownet
 from kgcrawl.ontology.loading import load_ontology
+from kgcrawl.relevance import page_model
 from kgcrawl.relevance.profiles import term_strengths
 from kgcrawl.topic.building import build_topic
 from tests.relevance.bench import Bench
@@ -49,6 +50,18 @@ def test_a_folder_counts_for_nothing_if_it_holds_the_whole_site(birds):
     assert terms(["heron", "kettle"] * 12) == ["heron"]
 
 
+def test_a_sample_of_a_large_crawl_teaches_the_same_verdicts(birds, monkeypatch):
+    bench = Bench(birds)
+    for n in range(60):
+        bench.observe(f"/{n}", page("Notes", BIRD_WORDS * (n % 4 == 0) + filler(n)))
+    monkeypatch.setattr(page_model, "_MOST_TEACHERS", 25)
+    monkeypatch.setattr(page_model, "_AT_ONCE", 16)
+    bench.strategy.table.marks = {bench.number("/1"): False}
+    bench.strategy.fit()
+    assert bench.strategy.pages.page_count == 21
+    assert bench.strategy.verdicts()[1].tolist() == [n % 4 == 0 for n in range(60)]
+
+
 def test_a_label_is_a_phrase(birds):
     assert Bench(birds).terms(page("", "Two birds of prey")) == {"bird of prey": 1}
     assert "bird of prey" not in Bench(birds).terms(page("", "It is a bird. Of prey we saw none"))
@@ -84,7 +97,7 @@ def test_an_ambiguous_label_needs_support_from_the_page():
 def taught(birds, **scoring):
     bench = Bench(birds, **scoring)
     bench.observe(
-        "/early", page("", "The warbler is a migratory bird. Such birds roost and forage here. " + filler(0, 60))
+        "/early", page("", "The warbler is a migratory bird. Such birds roost and forage here. " + filler(0, 30))
     )
     for n in range(1, 30):
         bench.observe(f"/on{n}", page("", f"{BIRD_WORDS} A migratory warbler may roost or forage. {filler(n, 40)}"))

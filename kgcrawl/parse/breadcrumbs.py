@@ -15,6 +15,7 @@ _TRAIL = "[class*=crumb i],[id*=crumb i],[aria-label*=breadcrumb i],[itemtype$=B
 _UP = "a[accesskey=u i],a[rel~=up]"
 _SAYS_NOTHING = frozenset({"up", "home", "首页"})
 _MOST, _LONGEST = 8, 100  # names, and the characters of one
+_MOST_UP = 50  # links can nest, and the text of each then holds all the rest
 _NAME_IN_JSON = re.compile(r'"name"\s*:\s*("(?:[^"\\]|\\.){1,300}")')
 _LIST_IN_JSON = re.compile(r'"itemListElement"\s*:\s*\[[^\]]*')
 
@@ -36,7 +37,7 @@ def _declared(head: Head) -> Iterator[str]:
 
 
 def _shown(dom: Dom) -> Iterator[str]:
-    for up in dom.select(_UP, b"accesskey", b'rel="up'):
+    for up in dom.select(_UP, b"accesskey", b'rel="up')[:_MOST_UP]:
         yield up.attrs.get("title") or up.text()
     for trail in dom.select(_TRAIL, b"crumb")[:_MOST]:
         if 0 < len(steps := trail.css("a")) <= _MOST:  # a page's body may have a class such as "has-breadcrumbs"

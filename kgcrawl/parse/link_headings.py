@@ -20,9 +20,10 @@ def link_headings(outline: Outline) -> dict[Anchor, Heading]:
     found: dict[Anchor, Heading] = {}
     levels = {outline.root: _TEXT_LEVEL}
     above: list[tuple[int, int, Line]] = []  # the lines that may head what follows, each with its level and number
+    reaches: dict[Line, int] = {}  # each takes a climb through the boxes, so it is found once
     for number, line in enumerate(outline.lines):
         level = HEADINGS.get(line.box.tag) or _level(line.box, levels)
-        while above and (above[-1][0] >= level or _reach(*above[-1]) <= number):
+        while above and (above[-1][0] >= level or _reach(*above[-1], reaches) <= number):
             above.pop()
         if above and line.anchors:
             found.update(dict.fromkeys(line.anchors, _heading(above[-1][2])))
@@ -42,11 +43,14 @@ def _level(box: Box, levels: dict[Box, int]) -> int:
     return level
 
 
-def _reach(level: int, number: int, line: Line) -> int:
+def _reach(level: int, number: int, line: Line, known: dict[Line, int]) -> int:
     """The number of the first line that is outside the box which this one heads."""
+    if line in known:
+        return known[line]
     box, frame = line.box, _TITLE_BAR if level < _TEXT_LEVEL else 1
     while box.end - number <= frame and box.parent and box.end - box.first <= _TITLE_BAR:
         box = box.parent
+    known[line] = box.end
     return box.end
 
 

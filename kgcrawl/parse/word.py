@@ -17,6 +17,7 @@ from kgcrawl.parse.extraction import Extraction, Unreadable, UnsupportedType
 from kgcrawl.parse.head import read_head
 from kgcrawl.parse.html_links import links_of
 from kgcrawl.parse.html_page import text_of
+from kgcrawl.parse.link_headings import link_headings
 from kgcrawl.parse.links import Locator
 from kgcrawl.parse.markdown import markdown_of
 from kgcrawl.parse.outline import read_outline
@@ -49,7 +50,7 @@ def read_word(response: Response) -> Extraction:
         text=text,
         markdown=markdown_of(outline.lines, Locator(response.url, "utf-8").as_written),
         passages=passages,
-        links=links_of(dom, read_head(dom), outline),
+        links=links_of(dom, read_head(dom), outline, link_headings(outline)),
     )
 
 

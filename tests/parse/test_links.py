@@ -111,7 +111,7 @@ def test_a_refresh_for_browsers_without_scripts_is_ignored():
 
 def test_a_link_has_its_anchor_context_and_address():
     page = read("<p>Elsewhere</p><div>Notes on <a href=/parsing>the <b>parsers</b></a> for students<p>Other</p></div>")
-    assert link_fields(page) == ["the parser", "note on | for student", "example | parsing"]
+    assert link_fields(page) == ["the parser", "note on | for student", "example | parsing", ""]
 
 
 def test_context_reaches_sixty_letters_or_twenty_characters_and_cuts_no_word():

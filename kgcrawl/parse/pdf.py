@@ -4,7 +4,7 @@ import ctypes
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import chain
 
 import pypdfium2
@@ -23,17 +23,20 @@ _URL_BYTES = 8192
 _META_KEYS = ("Title", "Subject", "Keywords", "CreationDate", "ModDate")
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe for threads, which a Dask worker may have
 _NO_TITLE = re.compile(r"\W*|untitled.*|microsoft \w+ - .*|.*\.(?:docx?|dvi|indd|pdf|pptx?|ps|tex)", re.IGNORECASE)
+# PDFium joins a word that is hyphenated at a line's end, and leaves a mark for the hyphen.
+_HYPHEN_MARK = re.compile("[\x02\ufffe]|-\r?\n")
+_WRAPPED_URL = re.compile(r"(?:https?://|www\.)(?:-\r?\n|\S)+")
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
 
 
 def read_pdf(response: Response) -> Extraction:
     try:
         with _ONE_AT_A_TIME, closing(pypdfium2.PdfDocument(response.body)) as pdf:
-            pages = [_read_page(pdf, number) for number in range(min(len(pdf), MOST_PAGES))]
+            pages = _read_pages(pdf)
             title, subject, keywords, made, changed = (_meta(pdf, key) for key in _META_KEYS)
     except pypdfium2.PdfiumError as error:
         raise Unreadable(f"a broken or locked PDF: {error}") from None
-    text = tidy_lines(composed("\n".join(text for text, _ in pages)))
+    text = tidy_lines(composed(_with_whole_urls("\n".join(text for text, _ in pages))))
     return Extraction(
         base=response.url,
         title=first_line(text) if _NO_TITLE.fullmatch(title[:300]) else title,
@@ -58,6 +61,22 @@ def _meta(pdf: pypdfium2.PdfDocument, key: str) -> str:
         return str(pdf.get_metadata_value(key))
     except UnicodeError:
         return ""
+
+
+def _with_whole_urls(text: str) -> str:
+    """In a URL, a hyphen at a line's end is its own."""
+    return _WRAPPED_URL.sub(lambda url: _HYPHEN_MARK.sub("-", url[0]), text)
+
+
+def _read_pages(pdf: pypdfium2.PdfDocument) -> list[tuple[str, list[RawLink]]]:
+    """Those that can be read."""
+    pages = []
+    for number in range(min(len(pdf), MOST_PAGES)):
+        with suppress(pypdfium2.PdfiumError):
+            pages.append(_read_page(pdf, number))
+    if not pages:
+        raise Unreadable("a broken PDF: none of its pages can be read")
+    return pages
 
 
 def _read_page(pdf: pypdfium2.PdfDocument, number: int) -> tuple[str, list[RawLink]]:

@@ -13,11 +13,11 @@ from kgcrawl.parse.word import MOST_XML_BYTES
 from tests.parse.pages import link_fields, read, response, urls
 
 
-def pdf(title):
-    drawing = "BT /F 12 Tf 20 150 Td (Notes on compilers) Tj 0 -50 Td (Read more) Tj ET"
+def pdf(title, lines=("Notes on compilers", "Read more"), pages=("3 0 R",)):
+    drawing = f"BT /F 12 Tf 20 150 Td ({lines[0]}) Tj 0 -50 Td ({lines[1]}) Tj ET"
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
-        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+        f"<< /Type /Pages /Kids [{' '.join(pages)}] /Count {len(pages)} >>",
         "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 200 200] /Contents 4 0 R /Annots [5 0 R] "
         "/Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >> >>",
         f"<< /Length {len(drawing)} >>\nstream\n{drawing}\nendstream",
@@ -43,6 +43,25 @@ def test_a_pdf_is_read_as_text(content_type):
 @pytest.mark.parametrize("title", ["", "Microsoft Word - draft3", "paper.dvi"])
 def test_a_pdf_without_a_real_title_takes_its_first_line(title):
     assert read(pdf(title), "application/pdf").title == "Notes on compilers"
+
+
+@pytest.mark.parametrize(
+    ("lines", "text"),
+    [
+        (("See http://a.org/type-", "systems now"), "See http://a.org/type-systems now"),
+        (("See http://a.org/2019-", "03 now"), "See http://a.org/2019-03 now"),
+        (("See http://a.org/b on com-", "pilers"), "See http://a.org/b on compilers"),
+    ],
+)
+def test_a_url_in_a_pdf_keeps_its_hyphen_at_a_lines_end(lines, text):
+    page = read(pdf("Notes", lines), "application/pdf")
+    assert (page.text, urls(page)[-1]) == (text, text.split()[1])
+
+
+def test_a_bad_page_of_a_pdf_is_lost_alone():
+    assert read(pdf("Notes", pages=("99 0 R", "3 0 R")), "application/pdf").text == "Notes on compilers\nRead more"
+    with pytest.raises(Unreadable, match="PDF"):
+        read(pdf("Notes", pages=("99 0 R",)), "application/pdf")
 
 
 def test_a_broken_pdf_is_unreadable():

@@ -62,3 +62,53 @@ def test_the_server_says_when_a_page_that_does_not_was_changed(header, modified)
 def test_other_dates_are_not_the_pages():
     story = f"<p>On 7 March 2019 {'the council met and talked at length, and ' * 4}then it went home."
     assert read(article(story, foot="<a href=/old>An older story of ours, from 2018-01-02</a> © 2019")).published == ""
+
+
+@pytest.mark.parametrize(
+    ("head", "host", "written", "published"),
+    [
+        ("<html lang=en-US>", "example.org", "03/07/2019", "2019-03-07"),
+        ("<html lang=en-US>", "example.org", "25/07/2019", "2019-07-25"),
+        ("<html lang=en>", "example.org", "3/7/2019", "2019-03-07"),
+        ("<html lang=en>", "example.co.uk", "03/07/2019", "2019-07-03"),
+        ("<html lang=en><meta property=og:locale content=en_GB>", "example.org", "03/07/2019", "2019-07-03"),
+        ("<html lang=fr>", "example.org", "03/07/2019", "2019-07-03"),
+        ("", "example.org", "Sept. 5, 2019", "2019-09-05"),
+        ("", "example.org", "5 Sept 2019", "2019-09-05"),
+        ("", "example.org", "Jan. 5, 2019", "2019-01-05"),
+    ],
+)
+def test_a_date_is_read_as_its_country_writes_it(head, host, written, published):
+    assert read(article(f"<p>By Ada, {written}", head), url=f"http://{host}/").published == published
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        '{"dateCreated": "2018-01-01", "datePublished": "2019-03-07"}',
+        '{"dateCreated": "2018-01-01", "datePublished": "2019-03-07",}',
+        '{"video": {"uploadDate": "2018-01-01"}, "datePublished": "2019-03-07"}',
+        '{"comment": [{"datePublished": "2020-01-01"}], "datePublished": "2019-03-07"}',
+        '[{"@type": "WebSite", "datePublished": "2010-01-01"}, {"@type": "Article", "datePublished": "2019-03-07"}]',
+    ],
+    ids=["created", "broken", "video", "comment", "site"],
+)
+def test_the_articles_own_date_of_publication_comes_first_in_its_data(data):
+    assert read(article(head=f'<script type="application/ld+json">{data}</script>')).published == "2019-03-07"
+
+
+@pytest.mark.parametrize(
+    ("byline", "published"),
+    [
+        ("<p>Updated <time datetime=2021-02-03>February 3, 2021</time>", ""),
+        ("<p><span>Last updated</span> <time datetime=2021-02-03>on Monday</time>", ""),
+        ("<p><time datetime=2021-02-03>Updated on Monday</time>", ""),
+        ("<dl><dt>Updated<dd><time datetime=2021-02-03>3 February 2021</time></dl>", ""),
+        ("<p>Updated <time datetime=2021-02-03>today</time><p><time datetime=2019-03-07>Long ago</time>", "2019-03-07"),
+        ("<p>Updated February 3, 2021. Published March 7, 2019", "2019-03-07"),
+    ],
+    ids=range(6),
+)
+def test_the_time_of_an_update_is_no_publication(byline, published):
+    page = read(article(byline))
+    assert (page.published, page.modified) == (published, "2021-02-03")

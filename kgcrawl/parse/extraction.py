@@ -48,6 +48,7 @@ class Extraction:
     modified: str = ""
     canonical: str = ""
     text: str = ""
+    without_code: str | None = None  # the text less its blocks of code, where the format marks them
     markdown: str = ""
     passages: tuple[Passage, ...] = ()
     rest: Iterable[str] = ()  # the visible lines outside the main text

@@ -68,6 +68,7 @@ def read_html(response: Response, as_xml: bool = False) -> Extraction:
         modified=modified,
         canonical=next((tag.get("href") or "" for tag in head.links if "canonical" in relations(tag.get("rel"))), ""),
         text=text,
+        without_code="\n".join([line.text for line in main if not line.is_code]),
         markdown=markdown_of(main, locator.as_written),
         passages=passages,
         rest=[line.text for line in outline.lines if line not in in_main],

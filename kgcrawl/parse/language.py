@@ -12,6 +12,15 @@ _LETTER = re.compile(r"[^\W\d_]")
 _KNOWN_TAGS = frozenset(tag for _, tag in pycld2.LANGUAGES)
 _CURRENT_TAGS = {"iw": "he", "jw": "jv", "nb": "no"}  # CLD2 has the old codes for the first two
 _CHINESE_SHARE = 0.4  # from which a text with Latin names and code in it is Chinese
+_HEADER_LENGTH = 300  # as a mail archive puts around a message
+
+
+def telling_text(text: str, without_code: str | None) -> str:
+    """Code looks English in any language. But a preformatted block with next to nothing around it is the text."""
+    if without_code is None:
+        return text
+    is_only_a_header = without_code.isascii() and len(without_code) < min(_HEADER_LENGTH, len(text) // 5)
+    return text if is_only_a_header else without_code
 
 
 def language_of(text: str, declared: str = "") -> str:

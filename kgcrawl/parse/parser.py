@@ -18,7 +18,7 @@ from kgcrawl.parse.feeds import MOST_URLS, read_source_list
 from kgcrawl.parse.fields import fields_of, text_words
 from kgcrawl.parse.formats import Format, format_of, unpacked
 from kgcrawl.parse.html_page import read_html
-from kgcrawl.parse.language import language_of
+from kgcrawl.parse.language import language_of, telling_text
 from kgcrawl.parse.links import Locator, targets_of
 from kgcrawl.parse.plain_text import read_text
 from kgcrawl.parse.strings import one_line
@@ -41,7 +41,7 @@ def parse(response: Response, limits: Limits = Limits(), user_agent: str | None 
     fingerprint, sketch = (b"", b"") if page.junk else fingerprints_of(title, page.text, text.words, response.url)
     return Document(
         title=title,
-        language=language_of(f"{title}\n{page.text}", page.language),
+        language=language_of(f"{title}\n{telling_text(page.text, page.without_code)}", page.language),
         text=page.text,
         markdown=page.markdown,
         passages=page.passages,

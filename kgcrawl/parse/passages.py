@@ -55,6 +55,10 @@ def passages_of_markdown(text: str) -> tuple[Passage, ...]:
     )
 
 
+def without_fenced_code(markdown: str) -> str:
+    return "\n".join([found[0] for found in _MARKDOWN_BLOCK.finditer(markdown) if not found["fence"]])
+
+
 def passages_of_blocks(text: str, blocks: Iterable[Block]) -> tuple[Passage, ...]:
     """Every block is in one passage. A heading begins a passage, and is the last of its `headings`."""
     passages: list[Passage] = []

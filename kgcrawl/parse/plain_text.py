@@ -9,7 +9,7 @@ from kgcrawl.fetch.response import Response
 from kgcrawl.parse.extraction import Extraction, RawLink
 from kgcrawl.parse.links import context_of
 from kgcrawl.parse.markdown import markdown_of_text
-from kgcrawl.parse.passages import passages_of_markdown, passages_of_text
+from kgcrawl.parse.passages import passages_of_markdown, passages_of_text, without_fenced_code
 from kgcrawl.parse.strings import as_written, composed, tidy_lines
 
 _URL = re.compile(r"https?://[!#-&(-;=?-\[\]_a-z~]+")
@@ -24,12 +24,19 @@ def read_text(response: Response) -> Extraction:
         return Extraction(response.url, links=map(RawLink, lines.split("\n")), lists_sources=True)
     text = as_written(raw)
     if response.media_type.endswith("markdown") or response.url.endswith((".md", ".markdown")):
-        markdown, passages = text, passages_of_markdown(text)
+        markdown, passages, without_code = text, passages_of_markdown(text), without_fenced_code(text)
     else:
-        markdown, passages = markdown_of_text(text), passages_of_text(text)
+        markdown, passages, without_code = markdown_of_text(text), passages_of_text(text), None
     title = first_line(lines).lstrip("# ")
     return Extraction(
-        response.url, encoding, title, text=text, markdown=markdown, passages=passages, links=written_urls(lines)
+        response.url,
+        encoding,
+        title,
+        text=text,
+        without_code=without_code,
+        markdown=markdown,
+        passages=passages,
+        links=written_urls(lines),
     )
 
 

@@ -129,3 +129,24 @@ def test_markup_that_takes_a_parser_quadratic_time_is_refused(html):
 
 def test_a_long_sloppy_page_is_not_taken_for_a_deep_one():
     assert "row 4999" in read("<table>" + "".join(f"<tr><td><font><p>row {n}<br>" for n in range(5000))).text
+
+
+LISTING = "# read the whole file and return the number of lines\nwith open(path) as file:\n    print(len(file))\n" * 20
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type", "language"),
+    [
+        (
+            f"<h1>Python 入门</h1><p>下面的程序读取文件，并输出行数。<pre><code>{LISTING}</code></pre>",
+            "text/html",
+            "zh",
+        ),
+        (f"# Python 入门\n下面的程序读取文件，并输出行数。\n```\n{LISTING}```", "text/markdown", "zh"),
+        (f"<p>Das folgende Programm liest eine Datei und zählt ihre Zeilen.<pre>{LISTING}</pre>", "text/html", "de"),
+        (f"<p>Previous message by thread<pre>{'编译器把程序翻译成另一种语言。' * 20}</pre>", "text/html", "zh"),
+    ],
+    ids=["tutorial", "markdown", "german", "mail archive"],
+)
+def test_code_does_not_decide_the_language(body, content_type, language):
+    assert read(body, f"{content_type}; charset=utf-8").language == language

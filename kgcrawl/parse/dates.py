@@ -132,8 +132,9 @@ def _is_of_a_change(time: LexborNode) -> bool:
     before = time.prev or (time.parent and time.parent.prev)
     if before is not None and not before.text().strip():
         before = before.prev or (time.parent and time.parent.prev)
-    if before is not None and before.tag not in HEADINGS and not _YEAR.search(label := before.text()):
-        words.append(label.strip()[-_DATE_BYTES:])
+    if before is not None and before.tag not in HEADINGS and "<time" not in (before.html or ""):
+        label = before.text().strip()[-_DATE_BYTES:]
+        words.append("" if _YEAR.search(label) else label)  # with a date of its own, it is no label of this one
     said = " ".join(words)
     return _OF_A_CHANGE.search(said) is not None and _OF_PUBLISHING.search(said) is None
 

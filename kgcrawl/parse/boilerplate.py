@@ -31,9 +31,9 @@ _REACH = 3  # lines; a label farther from any paragraph is outside the article, 
 Element = tuple[str, str]  # its start tag and its end tag
 
 
-def content_flags(root: Box, lines: list[Line], wanted: Flags, unclosed: set[Box]) -> Flags:
-    """For each line, whether it is `wanted` and trafilatura keeps it. The names of `unclosed` boxes would mislead."""
-    skeleton = _Skeleton(lines, wanted, unclosed)
+def content_flags(root: Box, lines: list[Line], wanted: Flags, misnamed: set[Box]) -> Flags:
+    """For each line, whether it is `wanted` and trafilatura keeps it. It is not told the names of `misnamed` boxes."""
+    skeleton = _Skeleton(lines, wanted, misnamed)
     skeleton.add_inside(root, 0)
     skeleton.end_run()
     html = f"<html><body><div>{''.join(skeleton.markup)}</div></body></html>"
@@ -53,8 +53,8 @@ def _options() -> Extractor:
 
 
 class _Skeleton:
-    def __init__(self, lines: list[Line], wanted: Flags, unclosed: set[Box]) -> None:
-        self.lines, self.wanted, self.unclosed = lines, wanted, unclosed
+    def __init__(self, lines: list[Line], wanted: Flags, misnamed: set[Box]) -> None:
+        self.lines, self.wanted, self.misnamed = lines, wanted, misnamed
         self.sizes = Weights([line.size * want for line, want in zip(lines, wanted, strict=True)])
         self.is_paragraph = [want and line.size >= _LABEL_BYTES for line, want in zip(lines, wanted, strict=True)]
         self.has_paragraphs = any(self.is_paragraph)
@@ -124,7 +124,7 @@ class _Skeleton:
         if (not box.attributes and tag not in _TELLING_TAGS) or tag in HEADINGS or tag in ("dt", "grid"):
             return None
         is_one_listing = box.end == box.first + 1 and self.lines[box.first].is_code
-        if is_one_listing or box in self.unclosed or len(self.runs) > _MOST_RUNS or self._is_a_stray_label(box):
+        if is_one_listing or box in self.misnamed or len(self.runs) > _MOST_RUNS or self._is_a_stray_label(box):
             return None
         return _named_element(tag, tuple(map(box.attributes.get, _NAMING_ATTRIBUTES)))
 

@@ -11,7 +11,7 @@ from kgcrawl.parse.links import ANCHOR_LENGTH, context_of
 from kgcrawl.parse.outline import LINK, LINK_END, Anchor, Line, Outline
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
-_OTHER_MARKS = re.compile("[\x03-\x06\x0e\x0f]")  # than those of links
+_OTHER_MARKS = re.compile("[\x03-\x08\x0e\x0f]")  # than those of links
 # A whole string, not one that is added to: location.href = "/a", location.replace("/a"), window.open("/a").
 _SCRIPTED_ADDRESS = re.compile(
     r"""(?:location(?:\.href)?\s*=|location\.(?:replace|assign)\s*\(|window\.open\s*\()

@@ -24,6 +24,7 @@ from kgcrawl.parse.main_text import main_lines
 from kgcrawl.parse.markdown import markdown_of
 from kgcrawl.parse.outline import HEADINGS, Line, Outline, read_outline
 from kgcrawl.parse.passages import Block, passages_of_blocks
+from kgcrawl.parse.streaming import put_parts_in_place
 from kgcrawl.parse.strings import composed, one_line, size_of
 from kgcrawl.parse.tables import join_rows
 
@@ -38,6 +39,7 @@ _TEASER_BYTES = 300  # a page with less may have its article only as data
 def read_html(response: Response, as_xml: bool = False) -> Extraction:
     encoding, source = html_to_unicode(response.header("content-type"), response.body, url=response.url)
     dom = Dom(html_of_xhtml(source) if as_xml else source)
+    put_parts_in_place(dom)
     head = read_head(dom)
     outline = join_rows(read_outline(dom.tree.body, with_noscript=not response.rendered))
     title = one_line(composed(head.title or head.first("og:title")))

@@ -42,12 +42,12 @@ class _MainText:
         wanted = without_signposts(unlinked, self.boxes, self.lines)
         for place in self.landmarks.titles:
             wanted[place] = self.inside[place]
-        kept = content_flags(self.root, self.lines, wanted, self.landmarks.unclosed)
+        kept = content_flags(self.root, self.lines, wanted, self.landmarks.misnamed)
         content = self._weigh(kept)
         if posts := posts_of(self.boxes, self.lines, unlinked, content, is_discussion):
             return self._thread(posts, kept, content)
         if story := self._missed_story(wanted, content):
-            kept = content_flags(story, self.lines, wanted, self.landmarks.unclosed)
+            kept = content_flags(story, self.lines, wanted, self.landmarks.misnamed)
         if all(line.box.tag in HEADINGS for line in compress(self.lines, kept)):
             return self.inside if any(self.inside) else self.landmarks.unframed
         return self._article(kept, wanted)

@@ -9,6 +9,7 @@ from kgcrawl.parse.outline import (
     CODE_END,
     EMPHASIS,
     EMPHASIS_END,
+    FORMULA,
     HEADINGS,
     LINK,
     LINK_END,
@@ -26,6 +27,8 @@ from kgcrawl.parse.strings import one_line
 _SPECIAL = re.compile(r"[\\`*\[\]~_<&](?:(?<![_<&])|(?<=_)(?:(?<![^\W_]_)|(?![^\W_]))|(?<=<)(?=\S)|(?<=&)(?=#?\w+;))")
 _STARTS_A_BLOCK = re.compile(r"(?=[#>|]|[-+=](?:[-=:| ]|$)|:-)|[0-9]{1,9}(?=[.)](?: |$))")
 _CODE_SPAN = re.compile("\x03([^\x03\x04]*)\x04")
+_FORMULA = re.compile("\x07([^\x07\x08]*)\x08")
+_MARKUP_IN_TEX = re.compile(r"(?<=<)(?=\S)|(?<=\])(?=[(:])")
 _STRESS = re.compile(
     f"{STRONG}([^{STRONG}{STRONG_END}]*){STRONG_END}|{EMPHASIS}([^{EMPHASIS}{EMPHASIS_END}]*){EMPHASIS_END}"
 )
@@ -110,7 +113,7 @@ class _Writer:
         if marked.isprintable():
             return _escaped(marked.strip())
         parts = _CODE_SPAN.split(_BETWEEN_CODE.sub("", marked)) if CODE in marked else [marked]
-        parts[::2] = [_escaped(part).replace(CODE, "").replace(CODE_END, "") for part in parts[::2]]
+        parts[::2] = [_escaped_but_for_tex(part).replace(CODE, "").replace(CODE_END, "") for part in parts[::2]]
         parts[1::2] = map(_code_span, parts[1::2])
         text = "".join(parts)
         if LINK in text:
@@ -168,6 +171,16 @@ class _Writer:
 
 def _escaped(text: str) -> str:
     return _SPECIAL.sub(_with_backslash, text)
+
+
+def _escaped_but_for_tex(marked: str) -> str:
+    """A backslash would change a formula. A space does not, and keeps it from being read as a tag or a link."""
+    if FORMULA not in marked:
+        return _escaped(marked)
+    parts = _FORMULA.split(marked)
+    parts[::2] = map(_escaped, parts[::2])
+    parts[1::2] = [_MARKUP_IN_TEX.sub(" ", tex).replace("`", "‘") for tex in parts[1::2]]
+    return "".join(parts)
 
 
 def _with_backslash(special: re.Match[str]) -> str:

@@ -6,14 +6,17 @@ Everything else reads this outline: the main text, the Markdown, the links and t
 import re
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from kgcrawl.parse.formulas import around_lowered, around_raised, bare_tex, delimited_tex, tex_of_mathml
 from kgcrawl.parse.strings import as_written, composed, one_line, size_of
 
 # Marks that stand for inline markup in `Line.marked`. The page's own control characters were removed.
 LINK, LINK_END, CODE, CODE_END, STRONG, STRONG_END, EMPHASIS, EMPHASIS_END = "\x01\x02\x03\x04\x05\x06\x0e\x0f"
-MARKS = re.compile("[\x01-\x06\x0e\x0f]")
+FORMULA, FORMULA_END = "\x07\x08"
+MARKS = re.compile("[\x01-\x08\x0e\x0f]")
 LINKED_TEXT = re.compile("\x01([^\x02]*)\x02")
 HEADINGS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6}
 PREFORMATTED = frozenset({"pre", "listing", "plaintext", "xmp"})
@@ -23,13 +26,14 @@ address applet article aside audio blockquote canvas caption center dd details d
 figure footer form h1 h2 h3 h4 h5 h6 header hgroup legend li listing main marquee menu nav noscript object ol p
 plaintext pre section summary table td th thead tr ul video xmp
 """
-_UNSEEN = "datalist iframe noembed noframes rp rt script select style svg template textarea title"
+_UNSEEN = "datalist iframe noembed noframes rp rt select style svg template textarea title"
 _INLINE_MARKS = {
     **dict.fromkeys(("code", "kbd", "samp", "tt"), (CODE, CODE_END)),
     **dict.fromkeys(("b", "strong"), (STRONG, STRONG_END)),
     **dict.fromkeys(("em", "i"), (EMPHASIS, EMPHASIS_END)),
 }
-_TEXT, _BOX, _ANCHOR, _MARKED, _SPAN, _BREAK, _IMAGE, _BUTTON, _MATH, _SKIPPED = range(10)
+_TEXT, _BOX, _ANCHOR, _MARKED, _SPAN, _BREAK, _IMAGE, _BUTTON, _MATH, _SCRIPT, _SHIFTED, _SKIPPED = range(12)
+_HIDDEN, _GUTTER, _TEX = range(12, 15)  # kinds that an element has by its attributes
 _KINDS = {
     **dict.fromkeys(_BOXES.split(), _BOX),
     **dict.fromkeys(_UNSEEN.split(), _SKIPPED),
@@ -41,16 +45,32 @@ _KINDS = {
     "img": _IMAGE,
     "button": _BUTTON,
     "math": _MATH,
+    "script": _SCRIPT,
+    "sub": _SHIFTED,
+    "sup": _SHIFTED,
 }
 _OTHER = (None, "")  # any other element only holds text
-# Text for screen readers alone, a formula's second copy, a wiki's "[edit]" and the line numbers of code.
+# Text for screen readers alone, a formula's second copy, a wiki's "[edit]", and names that a font draws as icons.
 _UNSEEN_CLASSES = re.compile(
-    r"(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text|katex-html|mw-editsection|linenos?|material-icons)(?:\s|$)"
+    r"(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text|katex-html|mw-editsection|MathJax_Preview"
+    r"|(?:material|google)-(?:icons|symbols)[\w-]*)(?:\s|$)"
 )
+_ICON_TAGS = ("mat-icon", "md-icon")
+# These name the line numbers of code, but at times the code that has them, so what the element holds decides.
+_GUTTER_CLASSES = re.compile(
+    r"(?<![a-z])line[-_]?(?:no|num|number)s?(?![a-z])"
+    r"|(?:^|\s)(?:(?:rouge-)?gutter|pre-numbering|crayon-nums|blob-num|hljs-ln-numbers|lnt?)(?:\s|$)",
+    re.IGNORECASE,
+)
+_NUMBERS = re.compile(r"[\s\x01\x02]*+(?:[0-9]++[.:|]?+[\s\x01\x02]*+)++")
+_TEX_CLASSES = re.compile(r"(?:^|\s)(?:math|arithmatex|math-tex|math-container)(?:\s|$)")
+_FOLD_NAME = re.compile("accordion|faq|collapsible", re.IGNORECASE)
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _PERMALINK_SIGNS = " \n\t¶§#🔗⚓↩↑^\u200b\ufe0e\ufe0f"
-_CODE_WITH_STRUCTURE = "a,br,div,p,li,tr,button,script,style,svg,.linenos,.lineno"
+_CODE_WITH_STRUCTURE = "a,br,div,p,li,tr,button,script,style,svg,sup"
 _ANCHOR_PIECES = 100  # so that links that nest cost no more than the page is long
+_QUESTION_BYTES = 20
+_MARK_PIECES = 20  # the same for raised text and the like
 
 Attributes = dict[str, str | None]
 
@@ -75,6 +95,7 @@ class Box:
     first: int
     end: int = 0
     children: list["Box"] = field(default_factory=list)
+    is_folded: bool = False  # a button before it opens and closes it
 
 
 @dataclass(eq=False, slots=True)
@@ -108,7 +129,9 @@ def read_outline(body: LexborNode | None, with_noscript: bool = True) -> Outline
 
 def is_hidden(attributes: Attributes) -> bool:
     style = attributes.get("style")
-    return "hidden" in attributes or (style is not None and _NOT_DISPLAYED.search(style) is not None)
+    if style is None or _NOT_DISPLAYED.search(style) is None:
+        return "hidden" in attributes
+    return "mathml" not in (attributes.get("class") or "")  # Wikipedia shows a picture in its place
 
 
 class _Walker:
@@ -124,6 +147,8 @@ class _Walker:
         self.line_anchors: list[Anchor] = []
         self.open_anchors: list[Anchor] = []
         self.code_box: Box | None = None  # the <pre> that is being read
+        self.folded: set[str] = set()  # the ids of the boxes that buttons open
+        self.has_mathml = False
 
     def walk(self, body: LexborNode) -> None:
         """Without recursion, since old pages leave thousands of tags open. This loop runs for every node of a crawl."""
@@ -134,7 +159,7 @@ class _Walker:
             if node is None:
                 node, kind, since = entered.pop()
                 if kind == _BOX:
-                    self._close_box()
+                    self._close_box(since)
                 elif kind is not None:
                     self._close_inline(node, kind, since)
                 node = node.next
@@ -147,8 +172,8 @@ class _Walker:
             since = len(pieces)
             if kind == _BOX:
                 self._open_box(node, tag)
-                if self.code_box is self.box and node.css_first(_CODE_WITH_STRUCTURE) is None:
-                    pieces.append(node.text())  # highlighted code is most of a manual's nodes
+                if self.code_box is self.box and (code := _plain_code(node)) is not None:
+                    pieces.append(code)  # highlighted code is most of a manual's nodes
                     entered.append((node, kind, since))
                     node = None
                     continue
@@ -157,6 +182,8 @@ class _Walker:
                 if kind == _SKIPPED:
                     node = node.next
                     continue
+            elif node.tag in _ICON_TAGS:
+                kind = _HIDDEN
             entered.append((node, kind, since))
             node = node.first_child
         self._end_line()
@@ -165,31 +192,84 @@ class _Walker:
         """The kind to close it as; None if closing it takes nothing, and _SKIPPED if it is not to be entered."""
         if kind == _SPAN:
             attributes = node.attributes
-            is_unseen = attributes and (_has_unseen_class(attributes.get("class")) or is_hidden(attributes))
-            return _SPAN if is_unseen else None
+            if len(attributes) == 1 and "class" in attributes:  # as most are
+                return _kind_by_class(attributes["class"])
+            return _kind_by_attributes(attributes) if attributes else None
         if kind == _ANCHOR:
             return self._open_anchor(node.attributes)
         if kind == _MARKED:
+            if tag == "i" and _kind_by_attributes(node.attributes) == _HIDDEN:
+                return _HIDDEN
             self.pieces.append(_INLINE_MARKS[tag][0])
             return _MARKED
-        if kind == _BUTTON:  # in a heading, it is the heading itself, which folds its section
-            return None if self.box.tag in HEADINGS or self.box.tag == "dt" else _BUTTON
+        if kind == _BUTTON:
+            return self._open_button(node)
+        if kind == _SHIFTED:
+            return _SHIFTED
         if kind == _BREAK:
             self._break_line()
         elif kind == _IMAGE and self.open_anchors:
             anchor, attributes = self.open_anchors[-1], node.attributes
             anchor.label = attributes.get("alt") or attributes.get("title") or anchor.label
+        elif kind == _IMAGE and not self.has_mathml and "mwe-math" in (node.attrs.get("class") or ""):
+            self.pieces.append(_formula(bare_tex(node.attrs.get("alt") or "")))
         elif kind == _MATH:
-            self.pieces.append(_formula(node))
+            self.has_mathml = True
+            self.pieces.append(_formula(tex_of_mathml(node)) or node.text())
+        elif kind == _SCRIPT and (node.attrs.get("type") or "").startswith("math/tex"):
+            self.pieces.append(_formula(node.text().strip()))
         return _SKIPPED
+
+    def _open_button(self, node: LexborNode) -> int | None:
+        """One that folds a part of the text is that part's heading. The words of any other are left out."""
+        attributes, box = node.attributes, self.box
+        names = f"{attributes.get('class')} {box.attributes.get('class')}"
+        controlled = attributes.get("aria-controls")
+        folds = box.tag in HEADINGS or box.tag == "dt" or _FOLD_NAME.search(names) is not None
+        if controlled and not folds and "aria-haspopup" not in attributes:
+            folds = _is_a_question(node)
+        if controlled and folds:
+            self.folded.add(controlled)
+        return None if folds else _HIDDEN
 
     def _close_inline(self, node: LexborNode, kind: int, since: int) -> None:
         if kind == _MARKED:
             self.pieces.append(_INLINE_MARKS[node.tag or ""][1])
         elif kind == _ANCHOR:
             self._close_anchor(since)
-        else:
+        elif kind == _SHIFTED:
+            self._close_shifted(node, since)
+        elif kind == _TEX:
+            self._close_tex(since)
+        elif kind == _HIDDEN or self._are_numbers(since):
             self._unwrite(since)
+
+    def _close_tex(self, since: int) -> None:
+        if len(self.pieces) == since + 1 and (tex := delimited_tex(self.pieces[since])):
+            self.pieces[since] = _formula(tex)
+
+    def _close_shifted(self, node: LexborNode, since: int) -> None:
+        pieces = self.pieces
+        if since < self.start or not 0 < len(pieces) - since <= _MARK_PIECES:
+            return
+        marked = "".join(pieces[since:])
+        text = MARKS.sub("", marked).strip()
+        before = MARKS.sub("", "".join(pieces[max(self.start, since - _MARK_PIECES) : since]))[-1:]
+        if node.tag == "sub":
+            opening, closing = around_lowered(before, text)
+        elif before.isdigit() and node.next is not None and (node.next.text_content or "").startswith(("/", "⁄")):
+            opening, closing = " ", ""  # a fraction after its whole number
+        else:
+            in_note_link = bool(self.open_anchors) and pieces[since - 1] == LINK and "#" in self.open_anchors[0].href
+            opening, closing = around_raised(before, text, LINK in marked or in_note_link)
+        pieces.insert(since, opening)
+        pieces.append(closing)
+
+    def _are_numbers(self, since: int) -> bool:
+        """Whether the pieces from here on are only numbers, by those at each end."""
+        pieces = self.pieces
+        ends = pieces[since : since + _MARK_PIECES] + pieces[max(since, len(pieces) - _MARK_PIECES) :]
+        return _NUMBERS.fullmatch("".join(ends)) is not None
 
     def _open_anchor(self, attributes: Attributes) -> int | None:
         if "href" not in attributes:
@@ -222,6 +302,8 @@ class _Walker:
         if self.code_box is None:
             self._end_line()
         self.box = Box(tag, node.attributes, self.box, len(self.lines))
+        if self.folded:
+            self.box.is_folded = self.box.attributes.get("id") in self.folded
         if self.code_box is None and tag in PREFORMATTED:
             self.code_box = self.box
             if (code := node.first_child) is not None and code.tag == "code":  # its class may name the language
@@ -229,8 +311,10 @@ class _Walker:
                     f"{code.attrs.get('class') or ''} {self.box.attributes.get('class') or ''}"
                 )
 
-    def _close_box(self) -> None:
+    def _close_box(self, since: int) -> None:
         box = self.box
+        if "class" in box.attributes and (kind := _kind_by_class(box.attributes["class"])) is not None:
+            self._rewrite_box(kind, since)
         if self.code_box is None or self.code_box is box:
             self._end_line()
             self.code_box = None
@@ -241,6 +325,15 @@ class _Walker:
         self.box = box.parent
         if box.end > box.first or box.tag in ("td", "th"):  # an empty cell keeps its column's place
             self.box.children.append(box)
+
+    def _rewrite_box(self, kind: int, since: int) -> None:
+        """A box of TeX is a formula, and one of line numbers is nothing."""
+        box = self.box
+        if kind == _TEX and len(self.pieces) > self.start:
+            self._close_tex(len(self.pieces) - 1)
+        elif kind == _GUTTER and self._are_numbers(since):
+            self._unwrite(max(since, self.start))
+            del self.lines[box.first :], box.children[:]
 
     def _break_line(self) -> None:
         if self.code_box is not None:
@@ -294,12 +387,30 @@ def _kinds_by_id(with_noscript: bool) -> dict[int, tuple[int | None, str]]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _has_unseen_class(classes: str | None) -> bool:
-    return classes is not None and _UNSEEN_CLASSES.search(classes) is not None
+def _kind_by_class(classes: str | None) -> int | None:
+    kinds = ((_UNSEEN_CLASSES, _HIDDEN), (_GUTTER_CLASSES, _GUTTER), (_TEX_CLASSES, _TEX))
+    return next((kind for pattern, kind in kinds if pattern.search(classes or "")), None)
 
 
-def _formula(math: LexborNode) -> str:
-    """Its TeX, where the page gives it."""
-    source = math.css_first("annotation[encoding='application/x-tex']")
-    tex = (math.attributes.get("alttext") if source is None else source.text()) or ""
-    return f"${tex.strip()}$" if tex.strip() else math.text()
+def _kind_by_attributes(attributes: Attributes) -> int | None:
+    classes = attributes.get("class")
+    is_icon = attributes.get("aria-hidden") == "true" and "icon" in (classes or "").lower()
+    return _HIDDEN if is_icon or is_hidden(attributes) else _kind_by_class(classes)
+
+
+def _is_a_question(button: LexborNode) -> bool:
+    """A button that opens a menu or a search box has a word or two, and one that opens an answer has more."""
+    words = " ".join([child.text(deep=child.tag == "span") for child in islice(button.iter(True), _MARK_PIECES)])
+    return size_of(words.strip()) >= _QUESTION_BYTES or "?" in words or "？" in words
+
+
+def _plain_code(pre: LexborNode) -> str | None:
+    """Its text, unless that has to be read node by node, as one that starts with a line's number has."""
+    if pre.css_first(_CODE_WITH_STRUCTURE) is not None:
+        return None
+    code = pre.text()
+    return None if code.lstrip()[:1].isdigit() else code
+
+
+def _formula(tex: str) -> str:
+    return f"{FORMULA}${tex}${FORMULA_END}" if tex else ""

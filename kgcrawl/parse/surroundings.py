@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import groupby
 from operator import mul
 
+from kgcrawl.parse.insets import is_note, is_panel
 from kgcrawl.parse.outline import HEADINGS, LINKED_TEXT, Box, Line, is_hidden
 from kgcrawl.parse.regions import Flags, Weights, boxes_in, is_section, keep_only, names_of, set_flags, shape_of
 
@@ -36,30 +37,42 @@ class Landmarks:
 
     `titles` are the places of the page's main headings, and `inside` flags the lines that may be content.
     `unframed` also flags hidden lines: all but those of the site's header, menus, sidebars and footer.
-    `unclosed` are the boxes that say they are not content and yet hold it, as an <aside> does without its end tag.
+    `misnamed` are the boxes that say they are not content and yet hold some, as a closed tab does, or an <aside>
+    without its end tag.
     """
 
     def __init__(self, boxes: list[Box], lines: list[Line], title: str) -> None:
         self._prose_sizes = [line.size - line.linked for line in lines]
+        self._sizes = Weights([line.size for line in lines])
         self.prose = Weights(self._prose_sizes)
         self.titles = _titles([box.first for box in boxes if box.tag in HEADINGS], lines, title)
         self.inside: Flags = [True] * len(lines)
         self.unframed: Flags = [True] * len(lines)
-        self.unclosed: set[Box] = set()
+        self.misnamed: set[Box] = set()
         mains = [box for box in boxes if box.tag == "main" or box.attributes.get("role") == "main"]
         signs = self.titles + [box.first for box in mains[:_MOST_TITLES]]
         for box in filter(_is_surrounding, boxes):
-            if self._holds_the_page(box, signs):
-                self.unclosed.add(box)
+            if self._holds_the_page(box, signs) or self._is_inset(box, lines):
+                self.misnamed.add(box)
             else:
                 set_flags(self.inside, box, False)
                 if box.tag in _TEMPLATE_PARTS:
                     set_flags(self.unframed, box, False)
+        # trafilatura goes by these two, which are all that hides some panels.
+        self.misnamed.update(box for box in boxes if _is_muted(box) and self._is_inset(box, lines))
         if len(mains) == 1 and self._is_believed(mains[0]):
             keep_only(self.inside, mains[0].first, mains[0].end)
 
     def title_before(self, place: int) -> int | None:
         return max((title for title in self.titles if title <= place), default=None)
+
+    def _is_inset(self, box: Box, lines: list[Line]) -> bool:
+        """A tab or a note of links is a menu all the same."""
+        if 2 * self.prose.of(box) <= self._sizes.of(box):
+            return False
+        if box.tag == "aside":
+            return not is_hidden(box.attributes) and is_note(box, lines)
+        return box.tag not in _SURROUNDINGS and is_panel(box)
 
     def _holds_the_page(self, box: Box, signs: list[int]) -> bool:
         prose = self.prose.of(box)
@@ -98,6 +111,10 @@ def _is_surrounding(box: Box) -> bool:
     if box.tag == "aside" and "note" in names_of(box):  # a footnote belongs to the text
         return False
     return box.tag in _SURROUNDINGS or box.attributes.get("role") in _SURROUNDING_ROLES or is_hidden(box.attributes)
+
+
+def _is_muted(box: Box) -> bool:
+    return "aria-hidden" in box.attributes or "hid" in (box.attributes.get("class") or "")
 
 
 def menu_flags(lines: list[Line]) -> Flags:

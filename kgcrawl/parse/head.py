@@ -9,6 +9,7 @@ from kgcrawl.parse.dom import Dom
 from kgcrawl.parse.outline import Attributes
 
 _DISCUSSION_IN_JSON = re.compile(r'"(?:DiscussionForumPosting|QAPage)"')
+_ARTICLE_IN_JSON = re.compile(r'"(?:BlogPosting|NewsArticle|TechArticle|Recipe)"')
 _DISCUSSION_IN_MARKUP = "[itemtype$=DiscussionForumPosting],[itemtype$=QAPage]"
 
 
@@ -24,6 +25,7 @@ class Head:
     structured_data: list[str]  # the JSON-LD
     scripts: list[LexborNode]  # all others
     is_discussion: bool
+    is_article: bool
 
     def first(self, *names: str) -> str:
         """The content of the first of these meta tags that the page has."""
@@ -51,6 +53,7 @@ def read_head(dom: Dom) -> Head:
         scripts=scripts,
         is_discussion=any(map(_DISCUSSION_IN_JSON.search, structured_data))
         or bool(dom.select(_DISCUSSION_IN_MARKUP, b"/discussionforumposting", b"/qapage")),
+        is_article=any(map(_ARTICLE_IN_JSON.search, structured_data)),
     )
 
 

@@ -43,18 +43,18 @@ def read_html(response: Response, as_xml: bool = False) -> Extraction:
     head = read_head(dom)
     outline = join_rows(read_outline(dom.tree.body, with_noscript=not response.rendered))
     title = one_line(composed(head.title or head.first("og:title")))
-    main = shown = main_lines(outline, title, head.is_discussion)
+    main = shown = main_lines(outline, title, head.is_discussion, head.is_article)
     if head.structured_data and len(_prose(main)) < _TEASER_BYTES:
         main = max(main, _article_in_data(head), key=lambda lines: len(_prose(lines)))
     prose, in_main = _prose(main), set(main)
     base = (head.base and resolve(head.base, response.url, encoding)) or response.url
     heading = next((line.text for line in chain(main, outline.lines) if line.box.tag == "h1"), "")
     scripting = _scripting(dom.tree, head, outline, main, response.rendered) if size_of(prose) <= _SHORT_BYTES else None
-    junk = junk_reason([title, heading], prose, scripting)
+    published, modified = dates_of(dom, head, outline.lines, shown, response.url)
+    junk = junk_reason(title, heading, prose, bool(published), scripting)
     destinations = _destinations(head) if scripting and not response.rendered else {}
     is_signpost = len(prose) <= _REDIRECT_BYTES and len(outline.anchors) <= 1 and junk in _MAY_REDIRECT
     text, passages = text_of(main)
-    published, modified = dates_of(dom, head, outline.lines, shown, response.url)
     locator, headings = Locator(base, encoding, response.rendered), link_headings(outline)
     own = url_key(response.url)
     return Extraction(

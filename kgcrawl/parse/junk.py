@@ -1,7 +1,8 @@
 """Name the pages that stand in for a real one, whatever their status says.
 
 A bot check, a "not found", a maintenance notice and a script's empty shell all say little, and say it in set phrases.
-An article about any of them says more, so only short pages are looked at.
+An article about any of them mostly says more, so only short pages are looked at. A short one quotes the phrases,
+explains them, or has a headline of its own.
 """
 
 import re
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.parse.outline import Line
+from kgcrawl.parse.strings import size_of
 
 _NOTICE_BYTES = 1200  # of prose in the main text; a page with more is not junk, whatever it says
 _SHORT_NOTICE_BYTES = 400  # up to here, a phrase counts anywhere in the text, and not only in a title or at the start
@@ -19,6 +21,22 @@ _SHELL_BYTES = 300
 _MOVED_LENGTH = 200
 _FEW_LINKS = 3
 _TITLE_PARTS = re.compile(r"\s[-–—|·:]\s|[|_]|: ")
+_LEAD_BYTES = 150  # under a headline of its own, a page with more says more than its title's notice
+_HEADLINE_WORDS, _HEADLINE_CHARACTERS = 3, 6  # the least, in English and in Chinese
+_ABOUT = re.compile(
+    r"^\W*(?:how (?:to|do|can|we|i)|why|what (?:is|are|does|to)|fix(?:ing)?|solving|troubleshooting|understanding|handling)\b"
+    r"|\bexplained\b|如何|怎么|怎样|为什么|什么是|解决(?!方案)|的原因"
+)
+_EXPLANATION = re.compile(
+    r"\b(?:means|indicates|occurs|happens|stands for|refers to|status code|is an? (?:\w+ )?(?:test|code|response))\b"
+    r"|是指|是一种|状态码"
+)
+# Quoted or supposed, a phrase is not said of this page.
+_MENTION = re.compile(
+    r"""["“「‘][^"“”「」\n]{1,80}["”」]|(?<!\w)['‘][^\n]{1,80}?'(?!\w)"""
+    r"|(?<!checking )(?<!verifying )\b(?:if|when|whenever)\b[^,.\n]*|(?:如果|当(?!前))[^，。\n]*"
+)
+_AFTER_THE_LEAD = re.compile(r"(?<=.{30})(?:\.\s|。)", re.DOTALL)  # "Sorry." is not yet the first sentence
 
 
 class _Notice(NamedTuple):
@@ -62,7 +80,7 @@ _NOTICES = (
         r"""
         (?:page|article|post|url|file|content) (?:that )?(?:you|requested).{0,40}(?:not|n't) (?:be )?(?:found|exist)
         (?:page|article|post|content) (?:that )?you.{0,40}(?:no longer (?:exists|available)|been (?:removed|deleted))
-        (?:this|that|the|requested) (?:page|article|url) (?:does(?: not|n't) exist|was not found|no longer exists)
+        (?:this|that|the|requested) (?:page|article|url) +(?:does(?: not|n't) exist|was not found|no longer exists)
         (?:this|that|the|requested) (?:page|article|url) (?:can(?:not|'t)|could(?: not|n't)) be found
         (?:can(?:not|'t)|could(?: not|n't)|unable to) (?:seem to )?find (?:the|that|this) page
         there is currently no text in this page
@@ -83,13 +101,14 @@ _NOTICES = (
         (?:系统|网站|網站|系統)(?:维护|升级|維護)中?|维护中|wartungsarbeiten|wartungsmodus
         """,
         r"""
-        (?:down|offline|closed|unavailable) (?:for|due to) (?:\w+ ){0,2}maintenance
+        (?:down|offline|unavailable) (?:for|due to) (?:\w+ ){0,2}maintenance
+        (?:site|shop|store|forum|service|we)\W.{0,20}closed (?:for|due to) (?:\w+ ){0,2}maintenance
         (?:is|are|we're|currently) (?:under|undergoing|performing|doing|carrying out) (?:\w+ ){0,2}maintenance
         maintenance(?s:.){0,120}(?:(?:come|check) back|try again) (?:later|soon|shortly|in )
         maintenance (?:is )?in progress|(?:we'll|we will|should) be back (?:online|soon|shortly)
         (?:site|service|server) is (?:temporarily|currently) (?:unavailable|offline|down)
         error establishing a database connection
-        正在.{0,6}(?:维护|維護)|(?:维护|維護)中|メンテナンス中
+        正在.{0,6}(?:维护|維護)|(?<![在常])(?:维护|維護)中(?![的心])|メンテナンス中
         wegen wartungsarbeiten|(?:site|est|actuellement) en maintenance
         en mantenimiento|em manutenção|технические работы
         """,
@@ -124,18 +143,13 @@ class Scripting(NamedTuple):
     has_run: bool  # it was rendered, and so is a shell only if its scripts failed
 
 
-def junk_reason(titles: list[str], prose: str, scripting: Scripting | None) -> Reason | None:
-    """`titles` are a page's title and main heading, and `prose` is its main text without the lines that are links."""
+def junk_reason(title: str, heading: str, prose: str, is_dated: bool, scripting: Scripting | None) -> Reason | None:
+    """`prose` is the page's main text without the lines that are links, and `is_dated` whether it was published."""
     if len(prose) > _NOTICE_BYTES or (size := len(prose.encode())) > _NOTICE_BYTES:
         return None
-    names = [_plain(title[:_OPENING_LENGTH]) for title in (*titles, prose.partition("\n")[0])]
-    parts = [part for name in names for part in (name, *_TITLE_PARTS.split(name))]
-    text = _plain(prose)
-    said = " | ".join([*names, text if size <= _SHORT_NOTICE_BYTES else text[:_OPENING_LENGTH]])
-    for notice in _NOTICES:
-        has_title = any(map(notice.title.fullmatch, parts))
-        if notice.phrase.search(said) or (has_title and (size <= _SHORT_NOTICE_BYTES or notice.phrase.search(text))):
-            return notice.reason
+    title, heading, text = _plain(title[:_OPENING_LENGTH]), _plain(heading[:_OPENING_LENGTH]), _plain(prose)
+    if reason := _notice_in(title, heading, text, size, is_dated):
+        return reason
     return Reason.NEEDS_JAVASCRIPT if scripting and size <= _SHELL_BYTES and _is_shell(text, size, scripting) else None
 
 
@@ -149,9 +163,45 @@ def only_points_elsewhere(lines: list[Line], prose: str) -> bool:
     )
 
 
+def _notice_in(title: str, heading: str, text: str, size: int, is_dated: bool) -> Reason | None:
+    if _ABOUT.search(heading if heading and heading in title else title) and size > size_of(heading) + _NO_TEXT_BYTES:
+        return None
+    names = [title, heading, text.partition("\n")[0][:_OPENING_LENGTH]]
+    parts = [part for name in names for part in (name, *_TITLE_PARTS.split(name))]
+    titles_count = _EXPLANATION.search(text) is None
+    opening = text if size <= _SHORT_NOTICE_BYTES else text[:_OPENING_LENGTH]
+    if _is_a_headline(heading, title):
+        if is_dated:
+            return None
+        titles_count &= size <= _LEAD_BYTES
+        names, opening = [title], _AFTER_THE_LEAD.split(opening.removeprefix(heading), maxsplit=1)[0]
+    said = _MENTION.sub(" ", "\n".join([*names, opening]))
+    for notice in _NOTICES:
+        if notice.phrase.search(said):
+            return notice.reason
+        if any(map(notice.title.fullmatch, parts)) and (
+            (titles_count and size <= _SHORT_NOTICE_BYTES) or notice.phrase.search(_MENTION.sub(" ", text))
+        ):
+            return notice.reason
+    return None
+
+
+def _is_a_headline(heading: str, title: str) -> bool:
+    """Whether the main heading names a subject, as the title does, and is itself no notice."""
+    is_long = len(heading.split()) >= _HEADLINE_WORDS or size_of(heading) - len(heading) >= 2 * _HEADLINE_CHARACTERS
+    if not is_long or not title.startswith(heading):
+        return False
+    unquoted = _MENTION.sub(" ", heading)
+    return not any(notice.title.fullmatch(heading) or notice.phrase.search(unquoted) for notice in _NOTICES)
+
+
 def _is_shell(text: str, size: int, scripting: Scripting) -> bool:
     """Whether a page has next to nothing to read until its scripts run."""
-    if scripting.app_is_empty or (size <= _LOADING_BYTES and _LOADING.search(text)) or _PLEA.search(text):
+    if (
+        scripting.app_is_empty
+        or (size <= _LOADING_BYTES and _LOADING.search(text))
+        or _PLEA.search(_MENTION.sub(" ", text))
+    ):
         return True
     if scripting.has_run:
         return False

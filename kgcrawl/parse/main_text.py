@@ -8,9 +8,12 @@ from itertools import compress, islice
 from operator import mul
 
 from kgcrawl.parse.boilerplate import content_flags
+from kgcrawl.parse.closing_lists import closing_lists
+from kgcrawl.parse.comments import start_of_comments
 from kgcrawl.parse.outline import HEADINGS, Box, Line, Outline
 from kgcrawl.parse.regions import Flags, Weights, ancestors, boxes_in, is_section, keep_only
 from kgcrawl.parse.surroundings import Landmarks, menu_flags, without_signposts
+from kgcrawl.parse.teasers import is_round_up, linked_items
 from kgcrawl.parse.threads import posts_of
 
 _CONTAINERS = frozenset({"article", "body", "div", "main", "section", "td"})
@@ -23,9 +26,9 @@ _BLOCK_LEVELS = 4  # how far above its text the blocks of an article repeat
 _BLOCK_BYTES = 80  # the least prose of such a block
 
 
-def main_lines(outline: Outline, title: str, is_discussion: bool) -> list[Line]:
+def main_lines(outline: Outline, title: str, is_discussion: bool, is_article: bool) -> list[Line]:
     """Where a page has no content but links, as an index has, they are its main text."""
-    return list(compress(outline.lines, _MainText(outline, title).flags(is_discussion)))
+    return list(compress(outline.lines, _MainText(outline, title).flags(is_discussion, is_article)))
 
 
 class _MainText:
@@ -37,20 +40,38 @@ class _MainText:
         self.inside = self.landmarks.inside
         self.menus = menu_flags(self.lines)
 
-    def flags(self, is_discussion: bool) -> Flags:
+    def flags(self, is_discussion: bool, is_article: bool) -> Flags:
         unlinked = [inside and not menu for inside, menu in zip(self.inside, self.menus, strict=True)]
-        wanted = without_signposts(unlinked, self.boxes, self.lines)
+        wanted = self._without_teasers(unlinked)
         for place in self.landmarks.titles:
             wanted[place] = self.inside[place]
         kept = content_flags(self.root, self.lines, wanted, self.landmarks.misnamed)
         content = self._weigh(kept)
         if posts := posts_of(self.boxes, self.lines, unlinked, content, is_discussion):
-            return self._thread(posts, kept, content)
+            comments = None if is_discussion else start_of_comments(posts, self.lines, self.landmarks, is_article)
+            if comments is None:
+                return self._thread(posts, kept, content)
+            keep_only(wanted, 0, comments)
+            if any(kept[comments:]):  # they may have drawn trafilatura away from the article
+                kept = content_flags(self.root, self.lines, wanted, self.landmarks.misnamed)
+                content = self._weigh(kept)
         if story := self._missed_story(wanted, content):
             kept = content_flags(story, self.lines, wanted, self.landmarks.misnamed)
         if all(line.box.tag in HEADINGS for line in compress(self.lines, kept)):
             return self.inside if any(self.inside) else self.landmarks.unframed
         return self._article(kept, wanted)
+
+    def _without_teasers(self, unlinked: Flags) -> Flags:
+        teasers: list[Box] = []
+        for items in linked_items(self.boxes, self.lines):
+            if not is_round_up(items, self.lines, self.landmarks):
+                teasers += items
+                continue
+            for item in items:  # one's buttons and the next one's headline look like a menu
+                for place in range(item.first, item.end):
+                    if self.lines[place].box.tag in HEADINGS:
+                        unlinked[place], self.menus[place] = self.inside[place], False
+        return without_signposts(unlinked, self.root, teasers, self.lines)
 
     def _weigh(self, flags: Flags) -> Weights:
         return Weights(map(mul, self.sizes, flags))
@@ -93,13 +114,17 @@ class _MainText:
                 kept[block.first : block.end] = wanted[block.first : block.end]
             first, end = min(first, block.first), max(end, block.end)
         title = self.landmarks.title_before(kept.index(True, first))
+        whole = frame
         if title is not None:
             whole = next(box for box in ancestors(frame) if box.first <= title)
             first, kept[title] = title, True
             if whole.tag in ("article", "main") or is_section(whole) or (whole is frame.parent is not self.root):
                 end = max(end, whole.end)
         keep_only(kept, first, end)
-        self._drop_trailing_widgets(kept, first, end)
+        paragraphs = (at for at in reversed(range(first, end)) if kept[at] and _is_paragraph(self.lines[at]))
+        if (last := next(paragraphs, None)) is not None:
+            self._drop_trailing_widgets(kept, last, end)
+            self._add_closing_lists(kept, wanted, last, whole)
         self._mend_link_sections(kept, first, end)
         return kept
 
@@ -132,13 +157,8 @@ class _MainText:
         is_headed = box.end > box.first and self.lines[box.first].box.tag in HEADINGS
         return is_headed or self.landmarks.prose.of(box) >= _BLOCK_BYTES
 
-    def _drop_trailing_widgets(self, kept: Flags, first: int, end: int) -> None:
+    def _drop_trailing_widgets(self, kept: Flags, last: int, end: int) -> None:
         """After the last paragraph, short lines in boxes of their own are tags, buttons and the like."""
-        paragraphs = (
-            place for place in reversed(range(first, end)) if kept[place] and _is_paragraph(self.lines[place])
-        )
-        if (last := next(paragraphs, None)) is None:
-            return
         around = set(ancestors(self.lines[last].box))
         if any(map(is_section, around)):
             return
@@ -147,6 +167,12 @@ class _MainText:
             if kept[place]:
                 container = _container(self.lines[place].box)
                 kept[place] = container in around or _is_twin(container, home) or not container.attributes
+
+    def _add_closing_lists(self, kept: Flags, wanted: Flags, last: int, whole: Box) -> None:
+        """`whole` holds the title and the paragraphs. The lists may also stand beside it, in the <article> or <main>."""
+        whole = next((box for box in ancestors(whole) if box.tag in ("article", "main")), whole)
+        for places in closing_lists(whole, last + 1, self.lines, wanted):
+            kept[places.start : places.stop] = wanted[places.start : places.stop]
 
     def _mend_link_sections(self, kept: Flags, first: int, end: int) -> None:
         """A manual's "See also" keeps its links. Elsewhere a heading over nothing but a menu goes with it."""

@@ -110,6 +110,7 @@ class Line:
     linked: int = 0  # how much of its size is in links
     is_code: bool = False
     cells: list[str] | None = None  # of a row: each one's marked text
+    is_labelled: bool = False  # a row of a table whose headers say what its cells are
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,9 @@ class Weights:
     def of(self, box: Box) -> int:
         return self._before[box.end] - self._before[box.first]
 
+    def between(self, first: int, end: int) -> int:
+        return self._before[end] - self._before[first]
+
     def smallest_box_with(self, share: float, root: Box) -> Box:
         """The innermost box that holds this share of the total, which is more than half."""
         box, least = root, share * self.total

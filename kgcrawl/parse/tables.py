@@ -66,12 +66,32 @@ def _grid_lines(table: Box, lines: list[Line]) -> list[Line]:
     captions = [lines[place] for box in table.children if box.tag == "caption" for place in range(box.first, box.end)]
     rows_to_go: dict[int, int] = {}  # for each column, how many more rows a cell above still covers
     rows = [_row_line(row, lines, rows_to_go) for row in _rows(table)]
+    is_labelled = _is_labelled(_rows(table), lines)
     table.tag, table.children = "grid", []
     for line in captions:
         line.box = table
     for line in rows:
+        line.is_labelled = is_labelled
         line.box = Box("thead" if _is_header(line.box) else "tr", {}, table, 0)
     return captions + rows
+
+
+def _is_labelled(rows: list[Box], lines: list[Line]) -> bool:
+    """Whether plain words head its columns or each of its rows, as they do not in a bar of "Prev" and "Next"."""
+
+    def is_label(cell: Box) -> bool:
+        own = lines[cell.first : cell.end]
+        return bool(own) and not any(line.linked for line in own)
+
+    full = [row for row in rows if len(row.children) > 1]
+    if len(full) <= 1:
+        return False
+    top = full[0]
+    if _is_header(top):
+        return sum(map(is_label, top.children)) > 1
+    if all(map(is_label, top.children)) and all(len(row.children) == len(top.children) for row in full):
+        return True
+    return all(row.children[0].tag == "th" and is_label(row.children[0]) for row in full)
 
 
 def _row_line(row: Box, lines: list[Line], rows_to_go: dict[int, int]) -> Line:

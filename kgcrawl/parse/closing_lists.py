@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from kgcrawl.parse.outline import HEADINGS, Box, Line
 from kgcrawl.parse.regions import Flags, names_of
+from kgcrawl.parse.teasers import ELSEWHERE_LABEL
 
 _LISTS = ("ul", "ol", "dl")
 _WIDGET_NAME = re.compile(
@@ -34,6 +35,8 @@ def closing_lists(whole: Box, start: int, lines: list[Line], wanted: Flags) -> I
             continue
         before = range(max(start, box.first - _HEADING_REACH), box.first)
         heading = next((at for at in before if lines[at].box.tag in HEADINGS and not lines[at].linked), None)
+        if heading is not None and ELSEWHERE_LABEL.match(lines[heading].text):
+            return
         if recipe is not None:
             yield range(max(start, recipe.first), box.end)
         elif heading is not None:

@@ -68,14 +68,13 @@ def dates_of(dom: Dom, head: Head, lines: list[Line], main: list[Line], url: str
     first, last = (lines.index(main[0]), lines.index(main[-1])) if main else (0, 0)
     bylines = _dated(lines, [*range(first, first + _BYLINE_REACH), *reversed(range(first - _BYLINE_REACH, first))])
     foot = _dated(lines, [*range(last - 1, last + _BYLINE_REACH), *range(len(lines) - _FOOT_LINES, len(lines))])
-    times = _times(dom)
     published = chain(
         _declared(head, _PUBLISHED_META, "datePublished"),
         _declared(head, _CREATED_META, "dateCreated"),
         _marked_up(dom, "[itemprop=datePublished],time[pubdate],.published,.dt-published", b"published", b"pubdate"),
         values_of(head.structured_data, "uploadDate"),
         filter(_WHOLE_DATE.search, map(_without_change, bylines)),
-        (_value(time) for time in times if not _is_of_a_change(time)),
+        _timed(dom, of_a_change=False),
         filter(_OF_PUBLISHING.search, map(_without_change, foot)),
         map("-".join, _IN_URL.findall(url)),
     )
@@ -83,7 +82,7 @@ def dates_of(dom: Dom, head: Head, lines: list[Line], main: list[Line], url: str
     modified = chain(
         _declared(head, _MODIFIED_META, "dateModified"),
         _marked_up(dom, "[itemprop=dateModified],time.updated", b"datemodified", b"<time"),
-        map(_value, filter(_is_of_a_change, times)),
+        _timed(dom, of_a_change=True),
         changes,
     )
     month_first = _writes_month_first(head, url)
@@ -124,6 +123,10 @@ def _times(dom: Dom) -> list[LexborNode]:
     times = list({time.mem_id: time for time in found[:4]}.values())[:2]
     around = [time.parent and time.parent.parent and time.parent.parent.mem_id for time in times]
     return times if len(times) == 2 and around[0] == around[1] else times[:1]
+
+
+def _timed(dom: Dom, of_a_change: bool) -> Iterator[str]:
+    yield from (_value(time) for time in _times(dom) if _is_of_a_change(time) == of_a_change)
 
 
 def _is_of_a_change(time: LexborNode) -> bool:

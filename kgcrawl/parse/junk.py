@@ -24,7 +24,8 @@ _TITLE_PARTS = re.compile(r"\s[-–—|·:]\s|[|_]|: ")
 _LEAD_BYTES = 150  # under a headline of its own, a page with more says more than its title's notice
 _HEADLINE_WORDS, _HEADLINE_CHARACTERS = 3, 6  # the least, in English and in Chinese
 _ABOUT = re.compile(
-    r"^\W*(?:how (?:to|do|can|we|i)|why|what (?:is|are|does|to)|fix(?:ing)?|solving|troubleshooting|understanding|handling)\b"
+    r"^\W*(?:how (?:to|do|can|we|i)|why|what (?:is|are|does|to)"
+    r"|fix(?:ing)?|solving|troubleshooting|understanding|handling)\b"
     r"|\bexplained\b|如何|怎么|怎样|为什么|什么是|解决(?!方案)|的原因"
 )
 _EXPLANATION = re.compile(

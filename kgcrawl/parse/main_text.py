@@ -169,7 +169,7 @@ class _MainText:
                 kept[place] = container in around or _is_twin(container, home) or not container.attributes
 
     def _add_closing_lists(self, kept: Flags, wanted: Flags, last: int, whole: Box) -> None:
-        """`whole` holds the title and the paragraphs. The lists may also stand beside it, in the <article> or <main>."""
+        """`whole` holds the title and the paragraphs. The lists may stand beside it, in the <article> or <main>."""
         whole = next((box for box in ancestors(whole) if box.tag in ("article", "main")), whole)
         for places in closing_lists(whole, last + 1, self.lines, wanted):
             kept[places.start : places.stop] = wanted[places.start : places.stop]

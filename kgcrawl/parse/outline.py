@@ -10,6 +10,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from kgcrawl.parse.class_names import Meaning, meaning_of
 from kgcrawl.parse.formulas import around_lowered, around_raised, bare_tex, delimited_tex, tex_of_mathml
 from kgcrawl.parse.strings import as_written, composed, one_line, size_of
 
@@ -50,20 +51,9 @@ _KINDS = {
     "sup": _SHIFTED,
 }
 _OTHER = (None, "")  # any other element only holds text
-# Text for screen readers alone, a formula's second copy, a wiki's "[edit]", and names that a font draws as icons.
-_UNSEEN_CLASSES = re.compile(
-    r"(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text|katex-html|mw-editsection|MathJax_Preview"
-    r"|(?:material|google)-(?:icons|symbols)[\w-]*)(?:\s|$)"
-)
+_KINDS_BY_MEANING = {None: None, Meaning.UNSEEN: _HIDDEN, Meaning.GUTTER: _GUTTER, Meaning.TEX: _TEX}
 _ICON_TAGS = ("mat-icon", "md-icon")
-# These name the line numbers of code, but at times the code that has them, so what the element holds decides.
-_GUTTER_CLASSES = re.compile(
-    r"(?<![a-z])line[-_]?(?:no|num|number)s?(?![a-z])"
-    r"|(?:^|\s)(?:(?:rouge-)?gutter|pre-numbering|crayon-nums|blob-num|hljs-ln-numbers|lnt?)(?:\s|$)",
-    re.IGNORECASE,
-)
 _NUMBERS = re.compile(r"[\s\x01\x02]*+(?:[0-9]++[.:|]?+[\s\x01\x02]*+)++")
-_TEX_CLASSES = re.compile(r"(?:^|\s)(?:math|arithmatex|math-tex|math-container)(?:\s|$)")
 _FOLD_NAME = re.compile("accordion|faq|collapsible", re.IGNORECASE)
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _PERMALINK_SIGNS = " \n\t¶§#🔗⚓↩↑^\u200b\ufe0e\ufe0f"
@@ -167,7 +157,9 @@ class _Walker:
                 continue
             kind, tag = kind_of(node.tag_id, _OTHER)
             if kind == _TEXT:
-                pieces.append(node.text_content or "")
+                text = node.text_content or ""
+                if len(pieces) > self.start or not text.isspace() or self.code_box:  # most only indent the source
+                    pieces.append(text)
                 node = node.next
                 continue
             since = len(pieces)
@@ -300,7 +292,7 @@ class _Walker:
             del self.pieces[since:]
 
     def _open_box(self, node: LexborNode, tag: str) -> None:
-        if self.code_box is None:
+        if self.code_box is None and len(self.pieces) > self.start:
             self._end_line()
         self.box = Box(tag, node.attributes, self.box, len(self.lines))
         if self.folded:
@@ -317,7 +309,8 @@ class _Walker:
         if "class" in box.attributes and (kind := _kind_by_class(box.attributes["class"])) is not None:
             self._rewrite_box(kind, since)
         if self.code_box is None or self.code_box is box:
-            self._end_line()
+            if len(self.pieces) > self.start:
+                self._end_line()
             self.code_box = None
         elif self.pieces and not self.pieces[-1].endswith("\n"):  # some sites give each line of code a <div>
             self.pieces.append("\n")
@@ -389,8 +382,7 @@ def _kinds_by_id(with_noscript: bool) -> dict[int, tuple[int | None, str]]:
 
 @lru_cache(maxsize=1 << 12)
 def _kind_by_class(classes: str | None) -> int | None:
-    kinds = ((_UNSEEN_CLASSES, _HIDDEN), (_GUTTER_CLASSES, _GUTTER), (_TEX_CLASSES, _TEX))
-    return next((kind for pattern, kind in kinds if pattern.search(classes or "")), None)
+    return _KINDS_BY_MEANING[meaning_of(classes or "")]
 
 
 def _kind_by_attributes(attributes: Attributes) -> int | None:

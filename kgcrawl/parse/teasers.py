@@ -16,7 +16,7 @@ _REMARK_BYTES = 60  # the least that a round-up says of an item
 _ROUND_UP_SHARE = 1 / 3  # of the prose from the title on, that its items hold
 _CUT_SHORT = re.compile(r"(?:\.\.\.|…)\W{0,4}(?:read more|continue reading|详细|全文)?\W{0,4}$", re.IGNORECASE)
 _ELSEWHERE_NAME = re.compile("related|recommend|teaser|excerpt|popular|more-|-more|latest|recent")
-_ELSEWHERE_LABEL = re.compile(
+ELSEWHERE_LABEL = re.compile(
     r"\W*(?:related|more |read |you (?:may|might)|see also|latest|recent|相关|推荐阅读)", re.IGNORECASE
 )
 _ROUND_UP_TITLE = re.compile(r"\b(?:best|top \d+|favou?rite|round-?up)\b|最佳|最好|十大|盘点", re.IGNORECASE)
@@ -42,7 +42,7 @@ def is_round_up(items: list[Box], lines: list[Line], landmarks: Landmarks) -> bo
     title = landmarks.title_before(first - 1)
     if title is None or holder is None or not landmarks.inside[first]:
         return False
-    if _ELSEWHERE_NAME.search(f"{names_of(items[0])} {names_of(holder)}") or _ELSEWHERE_LABEL.match(
+    if _ELSEWHERE_NAME.search(f"{names_of(items[0])} {names_of(holder)}") or ELSEWHERE_LABEL.match(
         lines[first - 1].text
     ):
         return False

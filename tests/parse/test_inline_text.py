@@ -32,7 +32,8 @@ def test_raised_text_does_not_change_a_number(html, text):
 @pytest.mark.parametrize(
     "formula",
     [
-        f"<span class=mwe-math-element><span class=mwe-math-mathml-a11y style='display: none;'>{MATHML}</span>{PICTURE}</span>",
+        "<span class=mwe-math-element>"
+        f"<span class=mwe-math-mathml-a11y style='display: none;'>{MATHML}</span>{PICTURE}</span>",
         PICTURE,
         f"<span class=katex><span class=katex-mathml>{MATHML}</span><span class=katex-html>x</span></span>",
         rf"<span class='math notranslate'>\({TEX}\)</span>",
@@ -78,17 +79,21 @@ def test_the_name_of_an_icon_is_no_text(icon):
 @pytest.mark.parametrize(
     "listing",
     [
-        "<table><tr><td class=linenos><div class=linenodiv><pre>1\n2</pre></div><td class=code><pre>a = 1\n2 + a</pre></table>",
+        "<table><tr><td class=linenos><div class=linenodiv><pre>1\n2</pre></div><td class=code>"
+        "<pre>a = 1\n2 + a</pre></table>",
         "<table><tr><td class=gutter><pre><span>1</span><br><span>2</span></pre><td><pre>a = 1<br>2 + a</pre></table>",
-        "<table><tr><td class=lntd><pre><span class=lnt>1\n</span><span class=lnt>2\n</span></pre><td><pre>a = 1\n2 + a</pre></table>",
-        "<pre><code><table><tr><td class='rouge-gutter gl'><pre class=lineno>1\n2\n</pre><td><pre>a = 1\n2 + a</pre></table></code></pre>",
+        "<table><tr><td class=lntd><pre><span class=lnt>1\n</span><span class=lnt>2\n</span></pre><td>"
+        "<pre>a = 1\n2 + a</pre></table>",
+        "<pre><code><table><tr><td class='rouge-gutter gl'><pre class=lineno>1\n2\n</pre><td>"
+        "<pre>a = 1\n2 + a</pre></table></code></pre>",
         "<pre><span class=ln>1</span>a = 1\n<span class=ln>2</span>2 + a</pre>",
         "<pre><span class=linenumber style=color:red>1</span>a = 1\n<span class=line-number>2</span>2 + a</pre>",
         "<pre><code>a = 1\n2 + a</code><ul class=pre-numbering><li>1<li>2</ul></pre>",
-        "<div class=line-numbers-mode><pre class=line-numbers>a = 1\n2 + a</pre><div class=line-numbers><span>1</span><br><span>2</span></div></div>",
+        "<div class=line-numbers-mode><pre class=line-numbers>a = 1\n2 + a</pre><div class=line-numbers>"
+        "<span>1</span><br><span>2</span></div></div>",
     ],
     ids=["pygments", "hexo", "chroma table", "rouge", "chroma", "react", "csdn", "vuepress"],
-)  # fmt: skip
+)
 def test_line_numbers_are_no_part_of_code(listing):
     assert read(ARTICLE + listing + ARTICLE).text.split("\n") == [*SENTENCES, "a = 1", "2 + a", *SENTENCES]
 

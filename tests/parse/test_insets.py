@@ -34,7 +34,8 @@ def test_a_closed_panel_is_content(panel):
 @pytest.mark.parametrize(
     "aside",
     [
-        "<aside class='starlight-aside starlight-aside--caution'><div class=starlight-aside__content><p>{}</div></aside>",
+        "<aside class='starlight-aside starlight-aside--caution'><div class=starlight-aside__content>"
+        "<p>{}</div></aside>",
         "<aside class='callout warning'>{}</aside>",
         "<aside role=note><p>{}</aside>",
         "<aside aria-label=Tip><p>{}</aside>",

@@ -69,20 +69,32 @@ def test_a_page_that_only_points_elsewhere_is_followed_and_not_kept(body, is_kep
 @pytest.mark.parametrize(
     ("title", "text"),
     [
-        ("How to fix 404 Not Found", "The page you asked for was not found? Check the rewrite rules, then reload nginx."),
+        (
+            "How to fix 404 Not Found",
+            "The page you asked for was not found? Check the rewrite rules, then reload nginx.",
+        ),
         ("404 Not Found", "This status code indicates that the server has no resource at the address."),
         ("CAPTCHA", "A CAPTCHA is a test that tells people from programs."),
         ("Wording", "Write “This page could not be found”, and offer a search box."),
         ("Routing", "When the requested page does not exist, the router calls your fallback."),
-        ("Resetting your password", "Open the log-in form and type your address. Then complete the captcha and send it."),
-        ("Access denied: a history of locks", "Locks are as old as doors, and people have picked them for as long. " * 3),
-        ("Notes from Tuesday", "<p>March 7, 2019<p>The site is temporarily unavailable far too often, so we are moving it."),
+        (
+            "Resetting your password",
+            "Open the log-in form and type your address. Then complete the captcha and send it.",
+        ),
+        (
+            "Access denied: a history of locks",
+            "Locks are as old as doors, and people have picked them for as long. " * 3,
+        ),
+        (
+            "Notes from Tuesday",
+            "<p>March 7, 2019<p>The site is temporarily unavailable far too often, so we are moving it.",
+        ),
         ("Pool news", "The swimming pool is closed for maintenance on Monday."),
         ("网页不存在怎么办", "先检查地址是否正确，再查看服务器的日志和重写规则。"),
         ("保养", "在日常维护中，应当每月给链条上油。"),
     ],
     ids=lambda value: value[:20],
-)  # fmt: skip
+)
 def test_a_short_page_about_a_notice_is_none(title, text):
     assert (
         read(f"<meta charset=utf-8><title>{title} | Notes</title>{SITE.format(f'<h1>{title}</h1><p>{text}')}").junk

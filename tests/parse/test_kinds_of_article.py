@@ -32,10 +32,12 @@ def items(texts, form="<li>{}"):
         "<article><h1>Compilers</h1>{}</article><section id=discussion>" + replies("post", "post-text"),
         "<main class=posts><h1>Compilers</h1><div>{}</div><div class=comments>" + replies("comment", "comment-body"),
         "<article class='post topic-code'><h1>Compilers</h1>{}<h2>Comments</h2>" + replies("item", "post-comment"),
-        "<div><h1>Compilers</h1>{}</div><div>" + replies("reply", "reply-body") + BLOG.replace("{", "{{").replace("}", "}}"),
+        "<div><h1>Compilers</h1>{}</div><div>"
+        + replies("reply", "reply-body")
+        + BLOG.replace("{", "{{").replace("}", "}}"),
     ],
     ids=range(6),
-)  # fmt: skip
+)
 def test_comments_do_not_make_a_thread_of_a_blog_post(layout):
     assert lines(layout.format(ARTICLE)) == ["Compilers", *SENTENCES]
 
@@ -55,12 +57,14 @@ def test_a_long_first_post_does_not_make_an_article_of_a_thread():
 @pytest.mark.parametrize(
     "layout",
     [
-        "<article><h1>Compilers</h1><div class=intro>{}</div><div class=recipe>{}</div><div class=tags>Sweet</div></article>",
-        "<div class=page><div class=top><h1>Compilers</h1></div><div class=wrap><div class=story>{}</div>{}</div></div>",
+        "<article><h1>Compilers</h1><div class=intro>{}</div><div class=recipe>{}</div>"
+        "<div class=tags>Sweet</div></article>",
+        "<div class=page><div class=top><h1>Compilers</h1></div><div class=wrap>"
+        "<div class=story>{}</div>{}</div></div>",
         "<main><h1>Compilers</h1><div class=entry-content>{}</div>{}</main>",
     ],
     ids=range(3),
-)  # fmt: skip
+)
 def test_a_recipe_keeps_the_lists_after_its_last_paragraph(layout):
     lists = (
         f"<section class=ingredients><h2>Ingredients</h2><ul>{items(INGREDIENTS)}</ul></section>"
@@ -79,8 +83,13 @@ def cards(host="", remarks=SENTENCES):
 
 @pytest.mark.parametrize(
     ("title", "frame", "host"),
-    [("The best compilers", "main", ""), ("4 compilers", "div", ""), ("Tools", "article", ""), ("Tools", "div", "http://t{}.org")],
-)  # fmt: skip
+    [
+        ("The best compilers", "main", ""),
+        ("4 compilers", "div", ""),
+        ("Tools", "article", ""),
+        ("Tools", "div", "http://t{}.org"),
+    ],
+)
 def test_a_round_up_keeps_its_items(title, frame, host):
     found = lines(f"<{frame}><h1>{title}</h1><p>{REMARK}</p>{cards(host)}</{frame}>", title)
     assert found == [title, REMARK.strip(), *[text for pair in zip(TOOLS, SENTENCES, strict=True) for text in pair]]

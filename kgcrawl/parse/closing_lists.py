@@ -31,7 +31,7 @@ def closing_lists(whole: Box, start: int, lines: list[Line], wanted: Flags) -> I
         size = sum([line.size for line in own])
         if not 1 < len(own) <= _ITEM_LINES * len(box.children) or not all(wanted[box.first : box.end]):
             continue
-        if size < _LEAST_BYTES or 2 * sum([line.linked for line in own]) > size:
+        if size < _LEAST_BYTES or (recipe is None and 2 * sum([line.linked for line in own]) > size):
             continue
         before = range(max(start, box.first - _HEADING_REACH), box.first)
         heading = next((at for at in before if lines[at].box.tag in HEADINGS and not lines[at].linked), None)

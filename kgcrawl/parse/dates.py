@@ -59,6 +59,7 @@ _BYLINE_BYTES = 120  # a longer line is a sentence, and its date is that of an e
 _DATE_BYTES = 30
 _BYLINE_REACH = 6  # lines on each side of the main text's start
 _FOOT_LINES = 15
+_COMMENT_LEVELS = 4  # elements around a <time>
 _MOST_TRIES = 4
 _EPOCH_YEAR = 1970
 
@@ -120,9 +121,19 @@ def _value(node: LexborNode) -> str:
 def _times(dom: Dom) -> list[LexborNode]:
     """The article's first <time>, and the next if it stands beside that. Later ones date comments and events."""
     found = dom.select("article time,main time", b"<time")  # one that is in both comes twice
-    times = list({time.mem_id: time for time in found[:4]}.values())[:2]
+    times = [time for time in {time.mem_id: time for time in found[:4]}.values() if not _is_in_a_comment(time)][:2]
     around = [time.parent and time.parent.parent and time.parent.parent.mem_id for time in times]
     return times if len(times) == 2 and around[0] == around[1] else times[:1]
+
+
+def _is_in_a_comment(node: LexborNode) -> bool:
+    for _ in range(_COMMENT_LEVELS):
+        if (parent := node.parent) is None or not parent.is_element_node:
+            break
+        node = parent
+        if (node.attrs.get("class") or "").startswith("comment"):
+            return True
+    return False
 
 
 def _timed(dom: Dom, of_a_change: bool) -> Iterator[str]:

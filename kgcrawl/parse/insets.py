@@ -1,9 +1,10 @@
 """Parts of the content that are marked as its surroundings are: closed panels, and notes in an `<aside>`."""
 
 import re
+from itertools import islice
 
 from kgcrawl.parse.outline import Box, Line
-from kgcrawl.parse.regions import names_of
+from kgcrawl.parse.regions import ancestors, names_of
 
 _PANEL_NAME = re.compile(r"accordion|\btabs?[-_]*(?:pane|content|item|body)|tabitem|faq|\bcollaps|spoiler")
 _PANELS_NAME = re.compile(r"accordion|\btabs\b|\btabs?[-_]*(?:pane|content)|faq")
@@ -11,9 +12,10 @@ _NOTE_NAME = re.compile(
     r"note|admonition|callout|(?<![a-z])(?:alert|attention|caution|danger|hint|important|notice|tip|warning)(?![a-z])"
     r"|(?:^|\s|--)info(?:\s|$)"
 )
+_NOTE_LEVELS = 4  # the <aside>, and the boxes around it
 _NOTE_ROLES = ("note", "doc-notice", "doc-tip", "doc-example")
 _NOTE_OPENING = re.compile(
-    r"\W*(?:(?:note|tip|hint|caution|warning|danger|important)(?:[:.!]|$)|(?:注意|提示|警告|备注)(?:[:：]|$))",
+    r"\W*(?:(?:note|tip|hint|caution|warning|danger|important|ingredients)(?:[:.!]|$)|(?:注意|提示|警告|备注)(?:[:：]|$))",
     re.IGNORECASE,
 )
 
@@ -35,8 +37,8 @@ def is_note(aside: Box, lines: list[Line]) -> bool:
     """Whether it is a caution, a tip or the like, that stands among paragraphs."""
     beside = lines[max(0, aside.first - 1) : aside.first] + lines[aside.end : aside.end + 1]
     if not any(aside.parent in (line.box, line.box.parent) for line in beside):
-        around = aside.parent
-        if around is None or around.tag not in ("article", "main", "section"):
+        around = islice(ancestors(aside), _NOTE_LEVELS)
+        if not any(box.tag in ("article", "main", "section") for box in around):
             return False
     label = aside.attributes.get("aria-label") or ""
     is_named = aside.attributes.get("role") in _NOTE_ROLES or _NOTE_NAME.search(names_of(aside))

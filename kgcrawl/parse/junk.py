@@ -165,26 +165,32 @@ def only_points_elsewhere(lines: list[Line], prose: str) -> bool:
 
 
 def _notice_in(title: str, heading: str, text: str, size: int, is_dated: bool) -> Reason | None:
+    names = [title, heading, text.partition("\n")[0][:_OPENING_LENGTH]]
+    parts = {part for name in names for part in (name, *_TITLE_PARTS.split(name))}
+    opening = text if size <= _SHORT_NOTICE_BYTES else text[:_OPENING_LENGTH]
+    said = _unquoted(*dict.fromkeys(names), opening)
+    titled = [notice for notice in _NOTICES if any(map(notice.title.fullmatch, parts))]
+    suspects = [notice for notice in _NOTICES if notice in titled or notice.phrase.search(said)]
+    if not suspects:
+        return None
     if _ABOUT.search(heading if heading and heading in title else title) and size > size_of(heading) + _NO_TEXT_BYTES:
         return None
-    names = [title, heading, text.partition("\n")[0][:_OPENING_LENGTH]]
-    parts = [part for name in names for part in (name, *_TITLE_PARTS.split(name))]
-    titles_count = _EXPLANATION.search(text) is None
-    opening = text if size <= _SHORT_NOTICE_BYTES else text[:_OPENING_LENGTH]
+    is_title_enough = size <= _SHORT_NOTICE_BYTES and _EXPLANATION.search(text) is None
     if _is_a_headline(heading, title):
         if is_dated:
             return None
-        titles_count &= size <= _LEAD_BYTES
-        names, opening = [title], _AFTER_THE_LEAD.split(opening.removeprefix(heading), maxsplit=1)[0]
-    said = _MENTION.sub(" ", "\n".join([*names, opening]))
-    for notice in _NOTICES:
-        if notice.phrase.search(said):
-            return notice.reason
-        if any(map(notice.title.fullmatch, parts)) and (
-            (titles_count and size <= _SHORT_NOTICE_BYTES) or notice.phrase.search(_MENTION.sub(" ", text))
+        is_title_enough &= size <= _LEAD_BYTES
+        said = _unquoted(title, _AFTER_THE_LEAD.split(opening.removeprefix(heading), maxsplit=1)[0])
+    for notice in suspects:
+        if notice.phrase.search(said) or (
+            notice in titled and (is_title_enough or notice.phrase.search(_unquoted(text)))
         ):
             return notice.reason
     return None
+
+
+def _unquoted(*texts: str) -> str:
+    return _MENTION.sub(" ", "\n".join(texts))
 
 
 def _is_a_headline(heading: str, title: str) -> bool:
@@ -192,17 +198,13 @@ def _is_a_headline(heading: str, title: str) -> bool:
     is_long = len(heading.split()) >= _HEADLINE_WORDS or size_of(heading) - len(heading) >= 2 * _HEADLINE_CHARACTERS
     if not is_long or not title.startswith(heading):
         return False
-    unquoted = _MENTION.sub(" ", heading)
+    unquoted = _unquoted(heading)
     return not any(notice.title.fullmatch(heading) or notice.phrase.search(unquoted) for notice in _NOTICES)
 
 
 def _is_shell(text: str, size: int, scripting: Scripting) -> bool:
     """Whether a page has next to nothing to read until its scripts run."""
-    if (
-        scripting.app_is_empty
-        or (size <= _LOADING_BYTES and _LOADING.search(text))
-        or _PLEA.search(_MENTION.sub(" ", text))
-    ):
+    if scripting.app_is_empty or (size <= _LOADING_BYTES and _LOADING.search(text)) or _PLEA.search(_unquoted(text)):
         return True
     if scripting.has_run:
         return False

@@ -278,7 +278,8 @@ class _Walker:
 
     def _close_anchor(self, since: int) -> None:
         anchor = self.open_anchors.pop()
-        anchor.text = MARKS.sub("", "".join(self.pieces[since : since + _ANCHOR_PIECES])).strip()
+        text = "".join(self.pieces[since : since + _ANCHOR_PIECES]).removeprefix(LINK)
+        anchor.text = (text if text.isprintable() else MARKS.sub("", text)).strip()
         if not self.open_anchors:
             self.pieces.append(LINK_END)
         if anchor.href.startswith("#") and not anchor.text.strip(_PERMALINK_SIGNS):
@@ -353,6 +354,10 @@ class _Walker:
     def _add_line(self, marked: str) -> None:
         is_code = self.code_box is not None
         marked = composed(marked)
+        if len(self.line_anchors) == 1 and not is_code and (text := _lone_link(marked)):
+            size = size_of(text)
+            self.lines.append(Line(text, f"{LINK}{text}{LINK_END}", self.box, size, self.line_anchors, size))
+            return
         if is_code:
             text = as_written(MARKS.sub("", marked))
         else:
@@ -395,6 +400,14 @@ def _is_a_question(button: LexborNode) -> bool:
     """A button that opens a menu or a search box has a word or two, and one that opens an answer has more."""
     words = " ".join([child.text(deep=child.tag == "span") for child in islice(button.iter(True), _MARK_PIECES)])
     return size_of(words.strip()) >= _QUESTION_BYTES or "?" in words or "？" in words
+
+
+def _lone_link(marked: str) -> str:
+    """The text of a line that is one plain link, as most lines of a page are; empty for any other."""
+    marked = marked.strip()
+    text = marked[1:-1]
+    is_plain = text.isprintable() and "  " not in text and text == text.strip()
+    return text if is_plain and marked[0] == LINK and marked[-1] == LINK_END else ""
 
 
 def _plain_code(pre: LexborNode) -> str | None:

@@ -30,6 +30,8 @@ def as_written(code: str) -> str:
 
 def composed(text: str) -> str:
     """With each accent joined to its letter (NFC), as a Mac does not always save them, and without ligatures."""
+    if text.isascii():
+        return text
     return _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), unicodedata.normalize("NFC", text))
 
 

@@ -1,5 +1,6 @@
 """What only surrounds a page's content: the parts that its markup names so, and its menus."""
 
+import re
 from itertools import groupby
 from operator import mul
 
@@ -11,6 +12,8 @@ _SURROUNDINGS = frozenset(
     {"applet", "aside", "audio", "canvas", "dialog", "footer", "marquee", "menu", "nav", "noscript", "object", "video"}
 )
 _TEMPLATE_PARTS = frozenset({"aside", "footer", "header", "menu", "nav"})
+_LANDMARKS = _SURROUNDINGS | {"header", "main"}
+_TELLING_ATTRIBUTES = frozenset({"hidden", "role", "style"})
 _SURROUNDING_ROLES = frozenset({"banner", "complementary", "contentinfo", "dialog", "navigation", "search"})
 _MAIN_SHARE = 0.4  # of the prose, that a <main> without the page's title must hold to be believed
 _NEARLY_ALL = 0.9
@@ -25,6 +28,7 @@ _SEPARATOR = 4  # bytes beside each link, as in "] [ "
 _LINKED_TO_PLAIN = 2  # the least for a line of a menu, its separators aside
 _LABEL_BYTES = 150  # the most that a box of menus has besides
 _MENU_TO_LABEL = 3  # how many times larger than that the whole box is, at least
+_AMOUNT = re.compile(r"[0-9½¼¾][0-9./]* ?(?:[kmc]?[gl]|oz|lbs?|cups?|tb?sp) ")  # before an ingredient that is a link
 _SENTENCE_ENDS = tuple(".!?。！？")
 
 
@@ -45,9 +49,10 @@ class Landmarks:
         self.inside: Flags = [True] * len(lines)
         self.unframed: Flags = [True] * len(lines)
         self.misnamed: set[Box] = set()
-        mains = [box for box in boxes if box.tag == "main" or box.attributes.get("role") == "main"]
+        marked = [box for box in boxes if box.tag in _LANDMARKS or not _TELLING_ATTRIBUTES.isdisjoint(box.attributes)]
+        mains = [box for box in marked if box.tag == "main" or box.attributes.get("role") == "main"]
         signs = self.titles + [box.first for box in mains[:_MOST_TITLES]]
-        for box in filter(_is_surrounding, boxes):
+        for box in filter(_is_surrounding, marked):
             if self._holds_the_page(box, signs) or self._is_inset(box, lines):
                 self.misnamed.add(box)
             else:
@@ -55,7 +60,7 @@ class Landmarks:
                 if box.tag in _TEMPLATE_PARTS:
                     set_flags(self.unframed, box, False)
         # trafilatura goes by these two, which are all that hides some panels.
-        self.misnamed.update(box for box in boxes if _is_muted(box) and self._is_inset(box, lines))
+        self.misnamed.update(box for box in boxes if box.attributes and _is_muted(box) and self._is_inset(box, lines))
         if len(mains) == 1 and self._is_believed(mains[0]):
             keep_only(self.inside, mains[0].first, mains[0].end)
 
@@ -152,7 +157,7 @@ def _is_links_alone(line: Line) -> bool:
         return False
     plain = line.size - line.linked
     is_mostly_links = _LINKED_TO_PLAIN * (plain - _SEPARATOR * len(line.anchors)) < line.linked
-    return is_mostly_links and not (plain and _is_sentence(line))
+    return is_mostly_links and not (plain and (_is_sentence(line) or _AMOUNT.match(line.marked)))
 
 
 def _is_sentence(line: Line) -> bool:

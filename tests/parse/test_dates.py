@@ -112,3 +112,8 @@ def test_the_articles_own_date_of_publication_comes_first_in_its_data(data):
 def test_the_time_of_an_update_is_no_publication(byline, published):
     page = read(article(byline))
     assert (page.published, page.modified) == (published, "2021-02-03")
+
+
+def test_a_comments_time_is_not_the_articles():
+    comment = "<article class=comment-body><footer><time datetime=2024-01-02>Today</time></footer>Thanks</article>"
+    assert read(article() + comment).published == ""

@@ -118,3 +118,12 @@ def test_a_table_of_links_without_labels_is_a_menu():
         "<table><tr><th colspan=3>Guide<tr><td><a href=/p>Prev</a><th><a href=/u>Up</a><td><a href=/n>Next</a></table>"
     )
     assert lines(f"<div class=bar>{bar}</div><div>{ARTICLE}</div>") == SENTENCES
+
+
+@pytest.mark.parametrize(("tag", "inline"), [("div", "a"), ("aside", "span")])
+def test_ingredients_may_be_links_or_stand_aside(tag, inline):
+    amounts = [("200 g", "plain flour"), ("2", "large eggs"), ("300 ml", "whole milk")]
+    listed = items([f"{amount} <{inline} href=/x>{name}</{inline}>" for amount, name in amounts])
+    card = f"<div class=recipe><{tag}><h2>Ingredients</h2><ul>{listed}</ul></{tag}></div>"
+    found = lines(f"<main><h1>Compilers</h1><div class=prose>{ARTICLE}</div>{card}</main>")
+    assert found[5:] == ["Ingredients", *map(" ".join, amounts)]

@@ -35,11 +35,17 @@ class Dom:
         markup = _ESCAPED_CONTROL.sub(b" ", source.encode(errors="replace").translate(None, _CONTROLS))
         self._lower_case = markup.lower()
         _refuse_if_tangled(self._lower_case)
+        self._clues: dict[bytes, bool] = {}
         self.tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
 
     def select(self, selector: str, *clues: bytes) -> list[LexborNode]:
         """A selector is tried on every element, so it is run only if the source has one of its clues."""
-        return self.tree.css(selector) if any(clue in self._lower_case for clue in clues) else []
+        return self.tree.css(selector) if any(map(self._has, clues)) else []
+
+    def _has(self, clue: bytes) -> bool:
+        if clue not in self._clues:
+            self._clues[clue] = clue in self._lower_case
+        return self._clues[clue]
 
 
 def html_of_xhtml(source: str) -> str:

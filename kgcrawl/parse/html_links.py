@@ -65,7 +65,7 @@ def _declared_links(head: Head) -> Iterator[RawLink]:
 
 
 def _embedded_links(dom: Dom) -> Iterator[RawLink]:
-    for node in dom.select("area,frame,iframe", b"<area", b"<frame", b"<iframe"):
+    for node in dom.tree.css("area,frame,iframe"):  # quicker than a search of the source for three clues
         tag = node.attributes
         href, label = tag.get("src") or tag.get("href") or "", tag.get("alt") or tag.get("title") or ""
         yield RawLink(href, label, nofollow="nofollow" in relations(tag.get("rel")))

@@ -169,7 +169,7 @@ class Simulation:
         table, url_ids, new = self.table, [], []
         depth = 0 if parent is None else table.depths[parent] + (not pin)
         for url, key, nofollow in links:
-            if (url_id := table.ids.get(key)) is None:
+            if (url_id := table.urls.find(key)) is None:
                 url_id = table.add(url, key, depth, parent, AddressScope.LOOPBACK)
                 if not nofollow:
                     new.append(url_id)

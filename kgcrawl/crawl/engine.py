@@ -211,7 +211,7 @@ class Engine:
             return
         is_permanent = pending.is_permanent and response.moved_for_good
         onward = pending._replace(redirects=pending.redirects + 1, attempts=0, is_permanent=is_permanent, url=None)
-        if table.ids.get(url_key(url)) == url_id:  # often with a cookie set, or a session in the URL
+        if table.urls.find(url_key(url)) == url_id:  # often with a cookie set, or a session in the URL
             target, onward = url_id, onward._replace(url=url)
         else:
             target = self.filter.offer_redirect(url, url_id, response.address_scope.reach)

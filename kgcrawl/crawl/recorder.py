@@ -173,7 +173,7 @@ class Recorder:
         return url_id in named and original not in named
 
     def _named(self, canonical: str | None) -> int | None:
-        url_id = self._table.ids.get(url_key(canonical)) if canonical else None
+        url_id = self._table.urls.find(url_key(canonical)) if canonical else None
         return None if url_id is None else self._table.destination(url_id)
 
     def _follow_canonical(self, url_id: int, response: Response, document: Document) -> None:

@@ -260,7 +260,7 @@ class Refresher(Engine):
                 self._replace(version)
 
     def _has_new_links(self, document: Document) -> bool:
-        return any(link.key not in self.table.ids for link in document.links)
+        return any(self.table.urls.find(link.key) is None for link in document.links)
 
     def _note_new_links(self, new: _Version) -> None:
         """For a page whose stored version stays."""

@@ -126,7 +126,9 @@ class CrawlState:
 
     def read(self, seen: Observation) -> PageWords | None:
         page = self.strategy.read(seen)
-        if page and self._cached_words < _CACHED_WORDS:
+        if not self.is_small:  # it would spare too little to be worth the memory
+            self._readings.clear()
+        elif page and self._cached_words < _CACHED_WORDS:
             self._readings[seen.visit] = page
             self._cached_words += len(seen.word_ids) + _WORDS_FOR_OVERHEAD
         return page

@@ -103,7 +103,7 @@ class UrlFilter:
         table, depth = self._table, self._table.depths[source] + 1
         targets, candidates = [], []
         for link in links:
-            url_id = table.ids.get(link.key)
+            url_id = table.urls.find(link.key)
             if url_id is None:
                 url_id = table.add(link.url, link.key, depth, source, max_scope)
                 if link.nofollow:
@@ -198,7 +198,7 @@ class UrlFilter:
         return url_id
 
     def _number(self, url: str, key: str, depth: int, parent: int | None, max_scope: AddressScope) -> int:
-        url_id = self._table.ids.get(key)
+        url_id = self._table.urls.find(key)
         return self._table.add(url, key, depth, parent, max_scope) if url_id is None else url_id
 
     def _improve(self, url_id: int, depth: int, source: int, max_scope: AddressScope) -> bool:

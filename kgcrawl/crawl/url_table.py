@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from kgcrawl.arrays import Array, with_room
+from kgcrawl.crawl.url_index import UrlIndex
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.urls import origin, server
 from kgcrawl.relevance.url_groups import UrlGroups
@@ -16,8 +17,7 @@ class UrlTable:
     """The record's `urls` table in memory. It is kept as columns, by `url_id`, since there may be millions of rows."""
 
     def __init__(self, url_groups: UrlGroups, stored: Iterable[list[list[Any]]] = ()) -> None:
-        self.ids: dict[str, int] = {}  # by `url_key`, which all spellings of a URL share
-        self.urls: list[str] = []
+        self.urls = UrlIndex()
         self.depths: list[int] = []
         self.parents: list[int | None] = []
         self.max_scopes: list[int] = []
@@ -27,25 +27,20 @@ class UrlTable:
         self.host_names: list[str] = []  # as politeness counts hosts
         self._host_numbers = _HostNumbers(self.host_names)
         self._url_groups = url_groups
-        self._keys: dict[int, str] = {}  # where the key is not the URL itself
+        self._new: list[str] = []  # the URLs that are not in the arrays yet
         self._unsaved: set[int] = set()
         self._indexed = 0
         for columns in stored:
             self._load(*columns)
-        self.index_new()
+        self.urls.sort()
 
     def __len__(self) -> int:
-        return len(self.urls)
+        return len(self.depths)
 
     def add(self, url: str, key: str, depth: int, parent: int | None, max_scope: int) -> int:
         """Number a new URL. Call `index_new` after a batch of these."""
-        url_id = len(self.urls)
-        if key == url:
-            key = url  # one string, not two
-        else:
-            self._keys[url_id] = key
-        self.ids[key] = url_id
-        self.urls.append(url)
+        url_id = self.urls.add(url, key)
+        self._new.append(url)
         self.depths.append(depth)
         self.parents.append(parent)
         self.max_scopes.append(int(max_scope))
@@ -57,11 +52,11 @@ class UrlTable:
         """Enter the URLs added since the last call in the arrays: `hosts`, and those of the link scorer."""
         new, groups = slice(self._indexed, len(self)), self._url_groups
         if new.start < new.stop:
-            groups.catch_up(self.urls)
+            groups.extend(self._new[groups.count - new.start :])  # a checkpoint may have some already
             groups.depth, self.hosts = with_room(groups.depth, new.stop), with_room(self.hosts, new.stop)
             groups.depth[new] = self.depths[new]
-            self.hosts[new] = list(map(self._host_numbers.__getitem__, map(origin, self.urls[new])))
-            self._indexed = new.stop
+            self.hosts[new] = list(map(self._host_numbers.__getitem__, map(origin, self._new)))
+            self._indexed, self._new = new.stop, []
 
     def set_reason(self, url_id: int, reason: Reason | None) -> None:
         if self.reasons[url_id] is not reason:
@@ -118,21 +113,21 @@ class UrlTable:
 
     def _load(self, *columns: list[Any]) -> None:
         url_ids, urls, keys, depths, parents, max_scopes, reasons, redirects = columns
-        self.ids.update(zip([key or url for key, url in zip(keys, urls, strict=True)], url_ids, strict=True))
-        self.urls += urls
+        self.urls.extend(urls, keys)
+        self._new += urls
         self.depths += depths
-        self.parents += parents
+        self.parents += map({parent: parent for parent in parents}.get, parents)  # siblings share one object
         self.max_scopes += max_scopes
         self.reasons += map({reason.value: reason for reason in Reason}.get, reasons)
-        self._keys.update((url_id, key) for url_id, key in zip(url_ids, keys, strict=True) if key)
         self.redirects.update((url_id, to) for url_id, to in zip(url_ids, redirects, strict=True) if to is not None)
+        self.index_new()
 
     def _row(self, url_id: int) -> Url:
         reason = self.reasons[url_id]
         return Url(
             url_id,
             self.urls[url_id],
-            self._keys.get(url_id),
+            self.urls.own_key(url_id),
             self.depths[url_id],
             self.parents[url_id],
             self.max_scopes[url_id],

@@ -56,9 +56,9 @@ class LinkEvidence(Checkpointable):
         self._url_groups, self._matcher, self._hints = url_groups, matcher, Hints(matcher)
         self.counts: Array = np.zeros((0, 2), np.float32)
         self.sums: Array = np.zeros((0, len(Sum)), np.float32)
-        self.peaks: Array = np.zeros((0, len(Peak)), np.float32)
+        self.peaks: Array = np.zeros((0, len(Peak)), np.float16)
         self.parents: Array = np.zeros((0, PARENTS), np.int32)
-        self.parent_worth: Array = np.zeros((0, PARENTS), np.float32)
+        self.parent_worth: Array = np.zeros((0, PARENTS), np.float16)
         self.words: Array = np.zeros((0, 2 * WORDS), np.int32)  # of its best anchor, and of its address
         self.neighbours: Array = np.zeros((0, len(NEIGHBOURS)), np.int32)  # in the list that says most of it
         self.sections: Array = np.zeros((0, 3), np.int32)
@@ -121,7 +121,7 @@ class LinkEvidence(Checkpointable):
         self.sums[targets] = self.sums.take(targets, axis=0) + self._sums(texts, relevance, listed, rows)
         sections = texts.sections()
         before = self.peaks.take(targets, axis=0)
-        found = self._peaks(texts, relevance, listed, sections).take(rows, axis=0)
+        found = self._peaks(texts, relevance, listed, sections).take(rows, axis=0).astype(np.float16)
         self.peaks[targets] = np.maximum(before, found)
         is_better = found > before
         if len(reworded := is_better[:, Peak.PROMISE].nonzero()[0]):
@@ -189,7 +189,7 @@ class LinkEvidence(Checkpointable):
     def _adopt(self, targets: Array, url_id: int, worth: float) -> None:
         """Make a page one of its targets' parents, in place of the least relevant one if need be."""
         slots = targets * PARENTS + self.parent_worth.take(targets, axis=0).argmin(axis=1)
-        slots = slots[self.parent_worth.take(slots) < worth]
+        slots = slots[self.parent_worth.take(slots) < np.float16(worth)]
         self.parents.put(slots, url_id + 1)
         self.parent_worth.put(slots, worth)
 

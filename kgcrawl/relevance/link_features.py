@@ -42,7 +42,7 @@ _RARE_IDF, _LONG_ANCHOR_IDF = 10.0, 30.0
 _LARGE_FOLDER = 200  # URLs; it is the whole site, and no section of it
 _UNMAPPED_SITE = 150  # known URLs; with fewer, a site's table of contents is probably still to be found
 _FRONT_PAGE_LINKS = 16
-_SHORT_LIST, _LONG_LIST = 0.7, 1.3  # as novelty: 7 new URLs, and 50
+_SHORT_LIST, _LONG_LIST = 0.7, 1.0  # as novelty: 7 new URLs, and 20
 _PROBES = 1.5  # tries of a list, after which half of what they can tell is known
 _YOUNG = 30  # pages
 # The share of a site's relevant pages that opened a new folder: where sections hold the topic, and where items do.
@@ -83,7 +83,7 @@ class LinkFeatures:
             url_ids,
             counts,
             sums / (sums[Sum.READ] + _PRIOR_LINKS),
-            _columns(evidence.peaks, url_ids),
+            _columns(evidence.peaks, url_ids).astype(np.float32),
             _columns(self._url_groups.groups, url_ids),
             parent=counts[RELEVANCE] / (counts[LINKS] + _PRIOR_LINKS),
             harvest=self._outcomes.harvest,

@@ -26,7 +26,8 @@ _HUB_CREDIT = 0.4  # of what a hub can still earn, for each relevant page first 
 _LEAST_CREDIT = 0.01
 _MANY_NEW_LINKS = 20
 _PART_DISCOUNT = 0.9  # new items come before more parts of known ones
-_EDITION_DISCOUNT = 0.8  # and new pages before another version or translation of one that was fetched
+_PART_SURE, _PART_WORTH = 0.4, 0.1  # a relevant part teaches this much, or its like would crowd out new items
+_EDITION_DISCOUNT = 0.8  # new pages come before another version or translation of one that was fetched
 _NEED = 2  # an exponent
 _LIST_BONUS = 0.8
 _WORTH_PROBING = 250  # pages; a smaller crawl could not use what a list holds
@@ -44,6 +45,7 @@ _NEWTON_DAMPING = 0.02
 _FIRST_REFITS, _LAST_REFITS = 4, 50  # outcomes between two fits
 _REFIT_GROWTH = 20  # outcomes in all, for each between two fits
 
+_PART = list(WEIGHTS).index("part of an item")
 _EVIDENCE = list(dict.fromkeys(weight.evidence for weight in WEIGHTS.values()))
 _COMPONENTS = [f"log-odds from {evidence}" for evidence in _EVIDENCE]
 _IN_COMPONENT = np.array([[weight.evidence == kind for weight in WEIGHTS.values()] for kind in _EVIDENCE], np.float32)
@@ -100,7 +102,7 @@ class LinkModel(Checkpointable):
 
     threshold = 0.0
     calibrated = True
-    checkpointed = ("evidence", "outcomes", "learner", "sample_of", "chosen_for", "levels")
+    checkpointed = ("evidence", "outcomes", "learner", "sample_of", "worth", "chosen_for", "levels")
 
     def __init__(self, url_groups: UrlGroups, matcher: Matcher, pages: PageModel, learning: bool = True) -> None:
         self._url_groups, self._matcher, self._pages, self._learning = url_groups, matcher, pages, learning
@@ -108,6 +110,7 @@ class LinkModel(Checkpointable):
         self.outcomes = LinkOutcomes(url_groups, self.evidence)
         self.learner = LinkLearner()
         self.sample_of: Array = np.zeros(0, np.int32)  # by URL: its number with the learner
+        self.worth: Array = np.zeros(0, np.float16)  # by URL: what its relevance counts for as an outcome
         self.chosen_for: Array = np.zeros(0, np.int32)  # by a page's URL: the one whose links led there, plus 1
         self.levels: Array = np.zeros(_LEVELS, np.int64)  # how many URLs were found at each depth or less
         self._lead_weights = np.array([weight.leads for weight in WEIGHTS.values()], np.float32)
@@ -142,6 +145,7 @@ class LinkModel(Checkpointable):
         gain = relevance if seen.kind is VisitKind.PAGE else 0.0  # a copy adds nothing to the corpus
         if teaches:
             self._learn(seen.chosen, features, gain)
+            gain *= float(self.worth[seen.chosen])
         scores, new_urls = np.zeros(0), 0
         if page and page.link_count:
             texts = self._texts(page)
@@ -158,10 +162,11 @@ class LinkModel(Checkpointable):
     def revise(self, url_ids: Array, relevances: Array) -> None:
         self._make_room()
         for chosen, relevance in zip((self.chosen_for[url_ids] - 1).tolist(), relevances.tolist(), strict=True):
-            if chosen >= 0 and (change := relevance - float(self.outcomes.by_url[chosen + 1, HITS])):
+            worth = float(self.worth[chosen])
+            if chosen >= 0 and (change := worth * relevance - float(self.outcomes.by_url[chosen + 1, HITS])):
                 self.outcomes.add_to(chosen, HITS, change)
-                self.evidence.revise(chosen, change)
-                self.learner.correct(int(self.sample_of[chosen]), relevance)
+                self.evidence.revise(chosen, change / worth)
+                self.learner.correct(int(self.sample_of[chosen]), worth * relevance)
         self.learner.refit()
 
     def features(self, url_ids: Array) -> Array:
@@ -177,6 +182,8 @@ class LinkModel(Checkpointable):
         if finder < 0 or not self._url_groups.depth[url_id]:  # a seed was not chosen on evidence
             return
         features = self.features(np.array([url_id]))[:, 0] if features is None else features
+        self.worth[url_id] = max(_PART_WORTH, 1 - features[_PART] / _PART_SURE)
+        relevance *= float(self.worth[url_id])
         self.sample_of[url_id] = self.learner.add(features, relevance)
         # Crediting the page that led here is how the crawl learns to tunnel through irrelevant ones.
         credit = _HUB_CREDIT * relevance**2 * (1 - float(self.outcomes.by_url[finder + 1, LEADS]))
@@ -211,6 +218,7 @@ class LinkModel(Checkpointable):
         self.evidence.make_room()
         self.outcomes.make_room(self._matcher.size)
         self.sample_of = with_room(self.sample_of, self._url_groups.count)
+        self.worth = with_room(self.worth, self._url_groups.count, fill=1)
         self.chosen_for = with_room(self.chosen_for, self._url_groups.count)
 
 

@@ -52,12 +52,12 @@ class UrlGroups(Checkpointable):
         self.count = 0
         self.hosts: dict[str, int] = {}
 
-    def catch_up(self, urls: list[str]) -> None:
-        """Add the rows of those of a crawl's URLs that are new."""
-        if len(urls) > self.count:
-            self.groups = with_room(self.groups, len(urls))
-            self.groups[self.count : len(urls)] = list(map(self._groups_of, urls[self.count :]))
-            self.count = len(urls)
+    def extend(self, urls: list[str]) -> None:
+        """Add the rows of the next URLs."""
+        if urls:
+            self.groups = with_room(self.groups, self.count + len(urls))
+            self.groups[self.count : self.count + len(urls)] = list(map(self._groups_of, urls))
+            self.count += len(urls)
 
     def state(self) -> dict[str, Array]:
         return super().state() | {"hosts": np.frombuffer(" ".join(self.hosts).encode(), np.uint8)}

@@ -2,9 +2,8 @@
 
 import io
 
-import numpy as np
 import zstandard
-from numpy.lib.format import read_array
+from numpy.lib.format import read_array, write_array
 
 from kgcrawl.arrays import Array
 from kgcrawl.paths import code_digest
@@ -16,10 +15,12 @@ _WRITTEN_BY = "written by"
 def save_checkpoint(record: Record, arrays: dict[str, Array]) -> None:
     drop_checkpoint(record)
     record.db.execute("INSERT INTO learned VALUES (?, ?)", (_WRITTEN_BY, code_digest("relevance")))
+    compressor = zstandard.ZstdCompressor(-3)
     for name, array in arrays.items():
         saved = io.BytesIO()
-        np.save(saved, array, allow_pickle=False)
-        record.db.execute("INSERT INTO learned VALUES (?, ?)", (name, zstandard.compress(saved.getbuffer(), -3)))
+        with compressor.stream_writer(saved, closefd=False) as stream:  # so that no array is in memory twice
+            write_array(stream, array, allow_pickle=False)
+        record.db.execute("INSERT INTO learned VALUES (?, ?)", (name, saved.getbuffer()))
 
 
 def load_checkpoint(record: Record) -> dict[str, Array]:

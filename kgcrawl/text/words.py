@@ -67,7 +67,7 @@ def token_offsets(text: str) -> list[tuple[int, int]]:
     """The start and end of each token of `tokenise`."""
     if text.isascii() or (not _HAN_RUN.search(text) and normalised(text) == text):  # then no token is cut further
         return list(map(re.Match.span, _TOKEN.finditer(text)))
-    offsets = []
+    offsets: list[tuple[int, int]] = []
     for token in _TOKEN.finditer(text):
         offsets += pairwise(accumulate(_written_lengths(token[0]), initial=token.start()))
     return offsets

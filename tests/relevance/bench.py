@@ -27,7 +27,7 @@ class Bench:
         if url not in self.urls:
             self.urls.append(url)
             places = self.strategy.url_groups
-            places.catch_up(self.urls)
+            places.extend([url])
             places.depth = with_room(places.depth, len(self.urls), fill=1)
         return self.urls.index(url)
 

@@ -180,8 +180,8 @@ def test_the_links_of_a_sidebar_are_counted_on_each_page_but_read_only_on_the_fi
 def test_any_url_has_groups_and_they_depend_on_it_alone(endings):
     urls = [f"http://example.org:81/{ending}" for ending in endings]
     forwards, backwards = UrlGroups(), UrlGroups()
-    forwards.catch_up(urls)
-    backwards.catch_up(urls[::-1])
+    forwards.extend(urls)
+    backwards.extend(urls[::-1])
     assert forwards.groups[: len(urls)].tolist() == backwards.groups[: len(urls)][::-1].tolist()
     assert (forwards.groups < GROUPS).all()
 

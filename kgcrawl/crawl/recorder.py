@@ -15,7 +15,7 @@ from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.response import Failure, Response
 from kgcrawl.fetch.urls import server, url_key
 from kgcrawl.parse.document import PAGE_FIELDS, Document
-from kgcrawl.parse.duplicates import Duplicates
+from kgcrawl.parse.duplicates import Duplicates, are_alike
 from kgcrawl.relevance.observation import Observation, VisitKind
 from kgcrawl.settings import Settings
 from kgcrawl.store import history
@@ -127,6 +127,7 @@ class Recorder:
         old = history.fingerprints(self._record, url_id)
         self._state.forget(url_id)
         self._writer.supersede(url_id)
+        self._duplicates.remove(url_id)
         if successor and old:
             copies_defer = all(self._named(url) == url_id for url in history.canonicals(self._record, url_id))
             if copies_defer or _is_alike(old, successor):
@@ -134,14 +135,13 @@ class Recorder:
         heir = self._writer.pass_on_copies(url_id)
         if heir is not None and self._table.reasons[heir] is Reason.DUPLICATE:
             self._table.set_reason(heir, None)
+        if heir is not None and (inherited := history.fingerprints(self._record, heir)):
+            self._duplicates.add(heir, inherited.fingerprint, inherited.sketch)
 
     @cached_property
     def _duplicates(self) -> Duplicates:
         """Loaded for the first page, while other requests are out: it takes a second in a large crawl."""
-        index = Duplicates()
-        for original in history.originals(self._record):
-            index.add(*original)
-        return index
+        return Duplicates(history.originals(self._record))
 
     def _standing(self, url_id: int, document: Document) -> _Standing:
         if document.lists_sources:
@@ -241,6 +241,4 @@ def reason_of_page(settings: Settings, language: str, is_duplicate: bool) -> Rea
 
 
 def _is_alike(stored: history.Fingerprints, document: Document) -> bool:
-    index = Duplicates()
-    index.add(stored.original, stored.fingerprint, stored.sketch)
-    return index.original(document.fingerprint, document.sketch) is not None
+    return are_alike(stored.fingerprint, stored.sketch, document.fingerprint, document.sketch)

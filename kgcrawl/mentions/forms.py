@@ -34,7 +34,7 @@ _WORD = re.compile(r"[^\W_]+")
 _INNER_HYPHEN = re.compile(r"(?<=[^\W\d_])[-‐‑](?=[^\W\d_])")
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 16)
 def plain(token: str) -> str:
     """A token's base form, in the singular, without accents and in American spelling."""
     word = base_form(token)
@@ -51,7 +51,7 @@ def plain(token: str) -> str:
     return word
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 16)
 def stem(token: str) -> str:
     """What a noun shares with its adjective, as in patella and patellar, or abnormal and abnormality."""
     word = plain(token)

@@ -5,9 +5,13 @@ A fingerprint is a digest of the text. A sketch is the smallest hashes of its sh
 a hash of the page's file name.
 """
 
+import json
 import re
+import sqlite3
+import weakref
 from array import array
 from collections import Counter
+from collections.abc import Iterable
 from hashlib import blake2b
 from zlib import crc32
 
@@ -24,6 +28,14 @@ _LEAST_WORDS = 50  # in a shorter text, the title or one number may be the very 
 _INDEXED_HASHES = 8  # the smallest of a sketch, under each of which its page is filed
 _LEAST_SHARED = 3  # of those; texts that are NEAR share fewer in under one case of 500
 _MOST_FILED = 32  # pages under one hash; a phrase that a whole site has tells none of its pages apart
+_IDS = 1 << 31
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA cache_size = -24000;
+CREATE TABLE pages (id INTEGER PRIMARY KEY, fingerprint BLOB, sketch BLOB);
+CREATE INDEX pages_by_fingerprint ON pages (fingerprint);
+CREATE TABLE filed (entry INTEGER PRIMARY KEY);  -- a hash times _IDS, plus the id of a page that has it
+"""
 
 
 def fingerprints_of(title: str, text: str, words: str, url: str = "") -> tuple[bytes, bytes]:
@@ -52,33 +64,53 @@ def likeness(sketch: bytes, other: bytes) -> float:
 
 
 class Duplicates:
-    """An index that finds, in constant time, the earlier page that a page repeats. Add the originals to it."""
+    """An index that finds the earlier page that a page repeats. Add the originals to it.
 
-    def __init__(self) -> None:
-        self._same: dict[bytes, int] = {}
-        self._sketches: dict[int, bytes] = {}
-        self._filed: dict[int, tuple[int, ...]] = {}
+    It is a temporary database, since dictionaries would take 2 kB of memory for each page.
+    """
+
+    def __init__(self, originals: Iterable[tuple[int, bytes, bytes]] = ()) -> None:
+        self._db = sqlite3.connect("", check_same_thread=False)  # any thread may collect it
+        self._db.executescript(_SCHEMA)
+        weakref.finalize(self, self._db.close)
+        self._add_all(originals)
 
     def original(self, fingerprint: bytes, sketch: bytes) -> int | None:
-        """The id of the first page added that has the same main text, or else nearly the same."""
-        if fingerprint in self._same:
-            return self._same[fingerprint]
-        shared = Counter([page for value in _smallest(sketch) for page in self._filed.get(value, ())])
-        candidates = sorted(page for page, count in shared.items() if count >= _LEAST_SHARED)
-        return next((page for page in candidates if _are_near(self._sketches[page], sketch)), None)
+        """The lowest id of a page that has the same main text, or else nearly the same."""
+        (same,) = self._db.execute("SELECT min(id) FROM pages WHERE fingerprint = ?", (fingerprint,)).fetchone()
+        if same is not None:
+            return int(same)
+        filed = f"SELECT entry - ?1 FROM filed WHERE entry BETWEEN ?1 AND ?1 + {_IDS - 1} LIMIT {_MOST_FILED}"
+        shared = Counter([page for value in _smallest(sketch) for (page,) in self._db.execute(filed, (value * _IDS,))])
+        for page in sorted(page for page, count in shared.items() if count >= _LEAST_SHARED):
+            stored = self._db.execute("SELECT sketch FROM pages WHERE id = ?", (page,)).fetchone()
+            if stored and _are_near(stored[0], sketch):
+                return int(page)
+        return None
 
     def add(self, id: int, fingerprint: bytes, sketch: bytes) -> None:
-        if fingerprint:
-            self._same.setdefault(fingerprint, id)
-        if sketch:
-            self._sketches[id] = sketch
-        for value in _smallest(sketch):
-            pages = self._filed.get(value, ())
-            if len(pages) < _MOST_FILED and id not in pages:
-                self._filed[value] = (*pages, id)
+        self._add_all([(id, fingerprint, sketch)])
+
+    def remove(self, id: int) -> None:
+        self._db.execute("DELETE FROM pages WHERE id = ?", (id,))
+
+    def _add_all(self, pages: Iterable[tuple[int, bytes, bytes]]) -> None:
+        entries = array("Q")
+        for id, fingerprint, sketch in pages:
+            if fingerprint:
+                self._db.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?)", (id, fingerprint, sketch))
+                entries.extend([value * _IDS + id for value in _smallest(sketch)])
+        query = "INSERT OR IGNORE INTO filed SELECT value FROM json_each(?) ORDER BY value"
+        self._db.execute(query, (json.dumps(entries.tolist()),))
+
+
+def are_alike(fingerprint: bytes, sketch: bytes, other_fingerprint: bytes, other_sketch: bytes) -> bool:
+    return bool(fingerprint) and (fingerprint == other_fingerprint or _are_near(sketch, other_sketch))
 
 
 def _are_near(sketch: bytes, other: bytes) -> bool:
+    if not (sketch and other):
+        return False
     name, other_name = array("I", sketch)[0], array("I", other)[0]
     return likeness(sketch, other) >= (NEAR_BY_NAME if name and name == other_name else NEAR)
 

@@ -35,7 +35,7 @@ _AFFINITY_PAGES = 60.0  # ...and in its affinity
 _UNSEEN_SHARE = 0.002  # about one occurrence, so that a word seen once proves little
 _AFFINITY_PRIOR = 2.0  # examples
 _ODDS_AGAINST = 15.0  # a word must be this much commoner in examples to be half on topic
-_MOST_TEACHERS = 30_000  # pages; more would teach nothing new, and take 4 kB each during a fit
+_MOST_TEACHERS = 20_000  # pages; more would teach nothing new, and take 4 kB each during a fit
 _AT_ONCE = 4096  # pages that are only judged
 _CANDIDATES = 500  # the most doubtful pages, among which questions are chosen
 

@@ -17,6 +17,12 @@ _ROUTES = {
     "definition": 'the same HowNet sense as the label "{}"',
     "sememe": "the sememe {}",
 }
+_PLACES = {
+    "title": "in the title",
+    "breadcrumbs": "in the breadcrumbs or address",
+    "summary": "in the headline or description",
+    "text": "in the text",
+}
 
 
 def explain(
@@ -69,7 +75,8 @@ def _show_verdict(verdict: "Verdict") -> None:
 
 def _show_evidence(evidence: "Evidence") -> None:
     ascent = "".join(f" < {step.label} ({'inferred' if step.inferred else 'asserted'})" for step in evidence.ascent)
-    show(f"  {evidence.strength:+.2f}  {evidence.term} ×{evidence.count}")
+    places = ", ".join(f"{count} {_PLACES[place]}" for place, count in evidence.places)
+    show(f"  {evidence.strength:+.2f}  {evidence.term} ×{evidence.count}: {places}")
     if evidence.quotation:
         show(f'         "{evidence.quotation}"')
     if evidence.sense:

@@ -1,5 +1,6 @@
 """Account for a page's relevance: the terms that counted, where they stand, and how each leads to the topic."""
 
+import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any
@@ -15,7 +16,7 @@ from kgcrawl.relevance.profiles import term_strengths
 from kgcrawl.relevance.strategy import Strategy
 from kgcrawl.store.rows import Page
 from kgcrawl.text.vocabulary import acronym
-from kgcrawl.text.words import spans
+from kgcrawl.text.words import BREAK, spans
 from kgcrawl.topic.model import Term
 from kgcrawl.topic.senses import DOUBTFUL
 
@@ -24,6 +25,7 @@ _MOST_SUPPORT = 10
 _AROUND, _AROUND_IN_EXCERPT = 40, 100  # characters on each side of a quoted term; half as many in Chinese
 _EXCERPT_TERMS, _EXCERPT_WITHIN = 3, 20_000  # an excerpt has one of the strongest terms, in so many characters
 _SAME_RELEVANCE = 0.005
+_BETWEEN_CHINESE = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _FIELDS = {"title": TITLE, "breadcrumbs": BREADCRUMBS, "summary": SUMMARY, "text": TEXT}
 
 
@@ -107,7 +109,7 @@ class VerdictExplainer:
             term=spelling,
             count=count,
             strength=round(strength, 3),
-            quotation=quoted.get(spelling, ""),
+            quotation=quoted.get(spelling) or self._among_words(word, reading),
             route=term.route,
             through=through,
             sense=term.definition or self._sense_of(spelling, term),
@@ -117,6 +119,18 @@ class VerdictExplainer:
             path=(*entrance, *(Edge(step.child, way, step.parent) for step, way in zip(steps, ways_up, strict=True))),
             places=tuple(place for place in places if place[1]),
         )
+
+    def _among_words(self, term: int, reading: PageWords) -> str:
+        """The record has breadcrumbs, keywords and headlines only as base forms, so those are quoted."""
+        spellings = self._matcher.vocabulary.words
+        for field in (BREADCRUMBS, SUMMARY):
+            if term in reading.field(field):
+                start, merged = int(reading.seen.sizes[:field].sum()), reading.field(field).tolist()
+                said = [spellings[word] for word in reading.seen.word_ids[start : start + len(merged)].tolist()]
+                text, offset = " ".join(said), sum(len(word) + 1 for word in said[: merged.index(term)])
+                quotation = _quotation(text, Span("", offset, offset + len(spellings[term])), _AROUND)
+                return _BETWEEN_CHINESE.sub("", quotation.strip(f" {BREAK}"))
+        return ""
 
     def _entrance(self, term: Term) -> tuple[str, str, list[Edge]]:
         """The concept at which a term enters the hierarchy, the name or sememe through which, and the edges to it.

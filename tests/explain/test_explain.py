@@ -88,6 +88,19 @@ def test_terms_are_found_as_they_are_written_and_as_often_as_they_counted(tmp_pa
         assert sum(count for _, count in evidence.places) == evidence.count
 
 
+def test_a_term_that_is_only_in_the_breadcrumbs_address_or_keywords_is_quoted_from_there(tmp_path):
+    steps = '<a href="/a">Home</a> <a href="/b">Operating systems</a> <a href="/c">数据库教程</a>'
+    trail = f'<nav class="breadcrumbs">{steps}</nav>'
+    html = page("Notes", "Nothing of the kind is said here.", head='<meta name="keywords" content="free software">')
+    with Site({"/compiler/notes": html.replace("<body>", f"<body>{trail}")}) as web:
+        folder = crawl(tmp_path / "crawl", url := web.url("/compiler/notes"))
+    evidence = {found.term: found for found in Crawl(folder).explain(url).verdict.evidence}
+    assert {"operating system", "数据库", "compiler", "free software"} <= evidence.keys()
+    assert all(term in found.quotation for term, found in evidence.items())
+    assert "数据库教程" in evidence["数据库"].quotation
+    assert "compiler ×1: 1 in the breadcrumbs or address" in kgcrawl("explain", folder, url).stdout
+
+
 def test_a_sitemap_is_named_and_a_redirect_takes_no_other_urls_priority(tmp_path):
     with Site({"/again": redirect("/"), "/old": redirect("/listed")}) as web:
         urls = f"<url><loc>{web.url('/old')}</loc></url>"

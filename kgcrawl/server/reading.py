@@ -22,6 +22,7 @@ _MOST_SKIPPED = 20  # letters of text that may be passed over to find a stretch,
 _LONGEST_NEEDLE = 200
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _FENCE = re.compile(r"`{3,}|~{3,}")
+_UNDER_HEADER = re.compile(r"[ >]*\|(?: ?:?-+:? ?\|)+\n")
 _LETTER = re.compile(r"\w")
 # The page's own title is the first heading of the view, and the card's is the second.
 _TAGS = {"h1": "h3", "h2": "h3", "h3": "h4", "h4": "h5", "h5": "h6"}
@@ -62,16 +63,23 @@ class Reading:
 
 
 def split_markdown(markdown: str) -> list[str]:
-    """Cut between blocks. A block that is itself too long is cut between lines, or failing that anywhere."""
-    parts, lines, size, fence = [], list[str](), 0, ""
+    """Cut between blocks. A block that is itself too long is cut between lines, or failing that anywhere.
+
+    Code that is cut has its fence again in the next part, and a table its header.
+    """
+    parts, lines, size, fence, header = [], list[str](), 0, "", list[str]()
     for line in re.findall(rf".{{1,{PART_SIZE}}}\n?|\n", markdown):
+        if not line.strip(" >\n"):
+            header = []
         if size > 2 * PART_SIZE or (size > PART_SIZE and not fence and line.isspace()):
             parts.append("".join(lines))
-            lines, size = [f"{fence}\n"] if fence else [], 0
+            lines, size = [f"{fence}\n"] if fence else [*header], 0
         if not fence and (opening := _FENCE.match(line)):
             fence = opening[0]
         elif fence and line.startswith(fence):
             fence = ""
+        elif not fence and not header and lines and _UNDER_HEADER.fullmatch(line):
+            header = [lines[-1], line]
         lines.append(line)
         size += len(line)
     return [*parts, "".join(lines)]
@@ -84,7 +92,11 @@ def read(
     pieces = list(_pieces(_PARSER.parse(parts[number]), url))
     share_before = sum(map(len, parts[:number])) / max(1, sum(map(len, parts)))
     window = _window(len(text), share_before) if len(parts) > 1 else range(len(text))
-    all_offsets = _align([piece.runs[0].text if piece.runs else "" for piece in pieces], text, window, share_before)
+    stretches = [piece.runs[0].text if piece.runs else "" for piece in pieces]
+    if number and _UNDER_HEADER.match(parts[number].partition("\n")[2]) and Piece(closes="thead") in pieces:
+        repeated = pieces.index(Piece(closes="thead"))  # the text has that header only once
+        stretches[:repeated] = [""] * repeated
+    all_offsets = _align(stretches, text, window, share_before)
     concepts, styles = {}, {}
     for mention in sorted(mentions, key=lambda mention: mention.end - mention.start):  # the longest name wins
         concepts.update(dict.fromkeys(range(mention.start, mention.end), mention.concept))
@@ -106,14 +118,14 @@ def runs_of(text: str, highlights: Iterable[Highlight]) -> list[Run]:
     return [Run("".join(text[offset] for offset in offsets), style) for style, offsets in stretches]
 
 
-def _pieces(tokens: Sequence[Token], base_url: str) -> Iterator[Piece]:
-    link = ""
+def _pieces(tokens: Sequence[Token], base_url: str, outer_link: str = "") -> Iterator[Piece]:
+    link = outer_link
     for token in tokens:
         tag = _TAGS.get(token.tag, token.tag)
         if token.type == "link_open":
             link = resolve(str(token.attrs["href"]), base_url) or ""
         elif token.type == "link_close":
-            link = ""
+            link = outer_link
         elif token.hidden:
             continue
         elif token.nesting > 0:
@@ -121,7 +133,7 @@ def _pieces(tokens: Sequence[Token], base_url: str) -> Iterator[Piece]:
         elif token.nesting < 0:
             yield Piece(closes=tag)
         elif token.type in ("inline", "image"):
-            yield from _pieces(token.children or (), base_url)
+            yield from _pieces(token.children or (), base_url, link)
         elif token.type in ("softbreak", "hardbreak", "hr"):
             yield Piece(opens=tag)
         elif token.tag == "code":

@@ -76,6 +76,23 @@ def test_a_long_page_is_read_in_parts_that_lose_no_mention(monkeypatch):
     assert [piece.opens for piece in readings[-1].pieces if piece.opens] == ["pre"]
 
 
+def test_a_long_table_has_its_header_in_each_part(monkeypatch):
+    monkeypatch.setattr(reading, "PART_SIZE", 300)
+    rows = [("Bottle", "Its wine"), *((f"No {number}", "red wine") for number in range(90))]
+    lines, text = [f"| {' | '.join(row)} |" for row in rows], "\n".join(map(" ".join, rows))
+    parts, mentions = split_markdown("\n".join([lines[0], "| --- | --- |", *lines[1:]])), mentions_in(text, "wine")
+    readings = [read(parts, number, URL, text, mentions, []).pieces for number in range(len(parts))]
+    assert len(parts) > 2 and all(
+        pieces[0].opens == "table" and pieces[4].runs[0].text == "Bottle" for pieces in readings
+    )
+    assert [piece.offset for pieces in readings for piece in pieces if piece.concept] == [m.start for m in mentions]
+
+
+def test_an_image_inside_a_link_is_that_link():
+    pieces = read(["[![A *label*](label.png) of it](bottle) here"], 0, URL, "", [], []).pieces
+    assert "".join(piece.runs[0].text for piece in pieces if piece.url == URL + "bottle") == "A label of it"
+
+
 @given(st.lists(st.sampled_from(SYNTAX + HOSTILE), max_size=40).map("".join))
 def test_any_markdown_gives_only_harmless_tags_and_web_links(markdown):
     pieces = read(split_markdown(markdown), 0, URL, markdown, mentions_in(markdown, "wine"), []).pieces

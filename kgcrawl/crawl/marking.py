@@ -6,9 +6,10 @@ them: a run that is going on, or else the process that left them.
 
 import json
 import os
+import re
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from kgcrawl.crawl.state import CrawlState
 from kgcrawl.errors import CrawlError, RecordError, SettingsError
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.seeds import parse_seed
-from kgcrawl.fetch.urls import url_key
+from kgcrawl.fetch.urls import resolve, url_key
 from kgcrawl.paths import replacing
 from kgcrawl.store import history, judgements, pages
 from kgcrawl.store.record import InUseError, Record, sole_writer
@@ -30,6 +31,7 @@ from kgcrawl.store.writer import Writer
 _REQUESTS = "marks-*.json"
 _PAUSE = 0.05  # seconds between looks at whether a run has taken a request
 _MOST_NAMED = 5  # URLs in an error
+_HAS_SCHEME = re.compile(r"\W*[a-z]+://", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -85,9 +87,15 @@ def find_urls(record: Record, typed_urls: Iterable[str]) -> list[Url | None]:
 
 
 def _keys(typed: str) -> list[str]:
-    url = parse_seed(typed).url
-    rest = url.partition("://")[2]
-    return list(map(url_key, [url] if "://" in typed else [url, f"http://{rest}", f"https://{rest}"]))
+    """A link may lead to what would be refused as a seed, so the text is also read as a link is."""
+    typed = typed.strip()
+    schemes = [] if _HAS_SCHEME.match(typed) else ["http://", "https://"]
+    links = [scheme + typed for scheme in schemes] or [typed]
+    urls = [resolve(link, link, routes=True) for link in links]
+    with suppress(SettingsError):
+        seed = parse_seed(typed).url
+        urls = [seed, *(scheme + seed.partition("://")[2] for scheme in schemes), *urls]
+    return [url_key(url) for url in urls if url]
 
 
 def _pages_to_mark(record: Record, urls: list[str], relevant: bool | None) -> list[int]:
@@ -96,12 +104,15 @@ def _pages_to_mark(record: Record, urls: list[str], relevant: bool | None) -> li
         raise SettingsError("there is no URL to mark")
     url_ids, faults = [], []
     for typed, url in zip(urls, find_urls(record, urls), strict=True):
-        url_id = url and _page_behind(record, url)
+        if url is None:
+            faults.append(f"{parse_seed(typed).url} (never seen)")
+            continue
+        url_id = _page_behind(record, url)
         reason = None if url_id is None else history.url_row(record, url_id).reason
         if url_id is None:
-            faults.append(f"{parse_seed(typed).url} ({'never seen' if url is None else url.reason or 'no page'})")
+            faults.append(f"{url.url} ({url.reason or 'no page'})")
         elif relevant and reason in pages.NEVER_KEPT:
-            faults.append(f"{parse_seed(typed).url} ({reason}, so it is never kept)")
+            faults.append(f"{url.url} ({reason}, so it is never kept)")
         else:
             url_ids.append(url_id)
     if faults:

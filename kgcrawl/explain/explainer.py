@@ -1,9 +1,8 @@
 """Explain any URL that a crawl knows, and find the pages whose verdicts are most in doubt."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +10,14 @@ from kgcrawl.crawl.criteria import stored_criteria
 from kgcrawl.crawl.marking import find_urls
 from kgcrawl.crawl.state import CrawlState
 from kgcrawl.errors import CrawlError, SettingsError
-from kgcrawl.explain.model import Explanation, Hop, Parts, Question, Referrer, Verdict
+from kgcrawl.explain.model import Explanation, Hop, Parts, Question, Verdict
 from kgcrawl.explain.verdicts import VerdictExplainer
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.fetch.seeds import parse_seed
 from kgcrawl.relevance.page_words import PageWords
 from kgcrawl.relevance.scorers import questions
 from kgcrawl.store import history, judgements, pages
+from kgcrawl.store.backlinks import Backlinks
 from kgcrawl.store.record import Record
 from kgcrawl.store.rows import Page, Url, Visit
 
@@ -25,31 +25,27 @@ _MOST_REFERRERS = 5
 _UNDECIDED = (Reason.WAITING, Reason.BELOW_LINK_THRESHOLD)
 
 
-class _Link(NamedTuple):
-    relevance: float | None  # of the page that it is on
-    source: int  # that page's URL
-    visit: int
-    place: int  # among its links
-
-
 class Explainer:
     """A crawl's strategy, loaded to be asked. Use it inside a transaction of the record if a run may be going on."""
 
-    def __init__(self, record: Record, hownet: str | None = None) -> None:
-        self._record = record
+    def __init__(self, record: Record, hownet: str | None = None, backlinks: Backlinks | None = None) -> None:
+        self._record, self._backlinks = record, backlinks or Backlinks(record)
         self._state = CrawlState(record, stored_criteria(record, hownet))
         self._state.look_back()
         self._verdicts = VerdictExplainer(self._state.strategy, judgements.is_judged(record))
 
-    def explain(self, typed_url: str, referrers: int | None = _MOST_REFERRERS) -> Explanation:
-        """`referrers` is how many of the pages that link to it are listed; None is all."""
+    def explain(self, typed_url: str) -> Explanation:
         (url,) = find_urls(self._record, [typed_url])
         if url is None:
             never_seen = parse_seed(typed_url).url
             raise CrawlError(f"the crawl never saw {never_seen}: it is no seed, and no fetched page links to it")
+        return self.explain_url(url.id)
+
+    def explain_url(self, url_id: int) -> Explanation:
         self._state.learn_marks()
+        url = history.url_row(self._record, url_id)
         first, page = history.first_visit(self._record, url.id), pages.page_at(self._record, url.id)
-        links = self._referrers({url.id, first.chosen if first and first.chosen is not None else url.id})
+        referrers, referrer_count = self._backlinks.to(url.id, range(_MOST_REFERRERS))
         found = Explanation(
             url=url.url,
             reason=url.reason,
@@ -57,8 +53,8 @@ class Explainer:
             verdict=self._verdict(page) if page else None,
             priority=None,
             grounds=(),
-            referrers=tuple(map(self._referrer, links[:referrers])),
-            referrer_count=len(links),
+            referrers=tuple(referrers),
+            referrer_count=referrer_count,
             chain=tuple(self._hops(url))[::-1],
         )
         if found.stands_for_seed:
@@ -66,14 +62,14 @@ class Explainer:
         priority, components = self._choice(url, first or self._visit_through(url))
         return replace(found, priority=priority, grounds=components)
 
-    def questions(self, most: int) -> list[Question]:
-        """The unmarked pages whose verdicts would teach most, best first."""
+    def questions(self, most: int, skipped: Collection[int] = ()) -> list[Question]:
+        """The unmarked pages whose verdicts would teach most, best first, without those whose ids are in `skipped`."""
         if most < 1:
             raise SettingsError(f"--next must be at least 1, not {most}")
         self._state.learn_marks()
         strategy, table = self._state.strategy, self._state.strategy.table
         can_ask = np.isin(table.visits[: table.count], judgements.markable_pages(self._record))
-        can_ask &= np.isnan(table.mark_column())
+        can_ask &= np.isnan(table.mark_column()) & ~np.isin(table.visits[: table.count], list(skipped))
         rows = questions(strategy.pages, strategy.verdicts()[0], strategy.page_threshold, can_ask, most)
         found = filter(None, (pages.page_at(self._record, int(table.url_ids[row])) for row in rows))
         return list(map(self._question, found))
@@ -121,27 +117,6 @@ class Explainer:
         else:
             return None, ()
         return round(priority, 4), tuple((name, round(value, 2)) for name, value in components.items())
-
-    def _referrers(self, url_ids: set[int]) -> list[_Link]:
-        """Most relevant first."""
-        found = (link for url_id in sorted(url_ids) for link in history.links_to(self._record, url_id))
-        current = {source: (visit, place) for visit, source, place in found if self._is_current(visit, source)}
-        links = [
-            _Link(pages.relevance_of(self._record, visit), source, visit, place)
-            for source, (visit, place) in current.items()
-        ]
-        return sorted(links, key=lambda link: -(link.relevance or 0))
-
-    def _is_current(self, visit: int, url_id: int) -> bool:
-        """Whether no refresh has found that the page has changed or moved."""
-        if history.url_row(self._record, url_id).redirect is not None and not history.has_page(self._record, url_id):
-            return False
-        last = history.last_visit(self._record, url_id)
-        return last is not None and last.id == visit
-
-    def _referrer(self, link: _Link) -> Referrer:
-        anchor = history.anchors(self._record, link.visit)[link.place]
-        return Referrer(history.url_row(self._record, link.source).url, anchor, link.relevance)
 
     def _hops(self, url: Url) -> Iterator[Hop]:
         passed = set()

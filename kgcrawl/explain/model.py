@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from kgcrawl.store.backlinks import Referrer
 from kgcrawl.store.rows import Page
 
 Parts = tuple[tuple[str, float], ...]  # names, with what each adds
@@ -84,15 +85,6 @@ class Hop:
     url: str
     how: str  # "seed", "link", "redirect" or "sitemap"
     anchor: str = ""
-
-
-@dataclass(frozen=True)
-class Referrer:
-    """A page that links to the URL."""
-
-    url: str
-    anchor: str
-    relevance: float | None  # of the page that the link is on
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from kgcrawl.fetch.urls import host
 from kgcrawl.server.concepts import Concepts
 from kgcrawl.settings import Scoring
-from kgcrawl.store import history, listing
+from kgcrawl.store import history, judgements, listing
 from kgcrawl.store.changes import Revision, descends_from, revision_of
 from kgcrawl.store.record import Record, is_running
 from kgcrawl.store.rows import Run
@@ -101,8 +101,14 @@ def read_catalog(folder: Path, old: Catalog | None = None) -> Catalog:
             runs=runs,
             running=running,
             totals=totals(record),
-            marks=listing.marks(record),
+            marks=_marks(record),
         )
+
+
+def _marks(record: Record) -> dict[str, bool]:
+    """The newest first. A mark on a page that has since proved to be a copy stands at the copy that stays."""
+    holding = {history.url_row(record, url_id).url: mark for url_id, mark in judgements.marks(record).items()}
+    return {url: holding[url] for url in listing.marks(record) if url in holding} | holding
 
 
 def _starting_point(old: Catalog | None, record: Record, revision: Revision) -> Catalog:

@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections import deque
 from collections.abc import Iterable
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from kgcrawl.errors import OntologyError
 from kgcrawl.ontology.concept_graph import EQUIVALENT, HYPERNYM, SEMEME, SENSE
-from kgcrawl.ontology.model import Name, local_name
+from kgcrawl.ontology.model import Name, readable_name
 from kgcrawl.ontology.scope import find_concepts
 from kgcrawl.topic.model import Topic
 
@@ -50,8 +51,12 @@ class Concepts:
 
     def called(self, name: str) -> list[str]:
         """The concepts meant by an IRI, a CURIE or a name."""
+        # `find_concepts` reads every name, and then compares them all for its advice. So it gets only the candidates.
+        ontology, (prefix, _, rest) = self.topic.ontology, name.partition(":")
+        spellings = (name, name.strip("<>"), ontology.prefixes.get(prefix, f"{prefix}:") + rest)
+        candidates = {iri: self.all[iri] for text in spellings for iri in self._by_spelling.get(_spaced(text), ())}
         try:
-            return find_concepts(self.topic.ontology, name)
+            return find_concepts(replace(ontology, concepts=candidates), name)
         except OntologyError:
             return []
 
@@ -116,8 +121,16 @@ class Concepts:
         found = [i for i in iris if all(word in self._names[i] or word in self._sememes.get(i, "") for word in words)]
         return sorted(found, key=distance) if words else found
 
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[str]]:
+        concepts: dict[str, list[str]] = {}
+        for iri in self.all:
+            for spelling in (iri, *self._spellings(iri)):
+                concepts.setdefault(_spaced(spelling), []).append(iri)
+        return concepts
+
     def _spellings(self, iri: str) -> list[str]:
-        concept, local = self.all[iri], local_name(iri)
+        concept, local = self.all[iri], readable_name(iri)
         obo_id = local.replace("_", ":")
         return [concept.label, *(name.text for name in concept.names), local, obo_id]
 
@@ -125,3 +138,7 @@ class Concepts:
 def _folded(text: str) -> str:
     """The form in which searches compare."""
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _spaced(text: str) -> str:
+    return " ".join(_folded(text).split())

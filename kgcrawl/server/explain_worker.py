@@ -1,13 +1,16 @@
 """What a worker process does with all that a crawl has learned: explain a URL, choose questions, and take marks."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 from kgcrawl.crawl.marking import mark
-from kgcrawl.errors import KgcrawlError
+from kgcrawl.errors import CrawlError, KgcrawlError
 from kgcrawl.explain.explainer import Explainer
 from kgcrawl.explain.model import Explanation, Question
+from kgcrawl.store.backlinks import Backlinks, Referrer
 from kgcrawl.store.changes import revision_of
 from kgcrawl.store.record import Record
 from kgcrawl.text.words import words
@@ -18,6 +21,7 @@ class PageExplainer:
 
     def __init__(self, folder: Path, hownet: str | None) -> None:
         self.record, self._hownet = Record(folder), hownet
+        self.backlinks = Backlinks(self.record)
         self._explainer: Explainer | None = None
         self._loaded_at = revision_of(self.record)
 
@@ -26,7 +30,7 @@ class PageExplainer:
         now, then = revision_of(self.record), self._loaded_at
         if self._explainer is None or now.scoring != then.scoring or visit > then.visit or url_id > then.url:
             self.unload()  # so that two are never in memory
-            self._explainer, self._loaded_at = Explainer(self.record, self._hownet), now
+            self._explainer, self._loaded_at = Explainer(self.record, self._hownet, self.backlinks), now
         return self._explainer
 
     def unload(self) -> None:
@@ -41,22 +45,38 @@ def prepare(folder: Path, hownet: str | None) -> None:
     with suppress(KgcrawlError):
         kept = _page_explainer(folder, hownet)
         with kept.record.transaction():
+            kept.backlinks.update()
             kept.reaching()
 
 
-def explain(folder: Path, hownet: str | None, url: str, url_id: int, visit: int, referrers: int | None) -> Explanation:
+def explain(folder: Path, hownet: str | None, url_id: int, visit: int) -> Explanation:
     kept = _page_explainer(folder, hownet)
     with kept.record.transaction():
-        return kept.reaching(visit, url_id).explain(url, referrers)
+        return kept.reaching(visit, url_id).explain_url(url_id)
 
 
-def questions(folder: Path, hownet: str | None, most: int) -> list[Question]:
+def referrers(folder: Path, hownet: str | None, url_id: int, rows: range) -> tuple[list[Referrer], int]:
     kept = _page_explainer(folder, hownet)
     with kept.record.transaction():
-        return kept.reaching(revision_of(kept.record).visit).questions(most)
+        return kept.backlinks.to(url_id, rows)
 
 
-def take_marks(folder: Path, hownet: str | None, marks: dict[str, bool | None]) -> None:
+def questions(folder: Path, hownet: str | None, most: int, skipped: Collection[int]) -> list[Question]:
+    kept = _page_explainer(folder, hownet)
+    with kept.record.transaction():
+        return kept.reaching(revision_of(kept.record).visit).questions(most, skipped)
+
+
+def take_marks(folder: Path, hownet: str | None, marks: list[tuple[str, bool | None]]) -> str:
+    """Save them in their order, since the newest is the one to undo. It says why any was refused."""
     _page_explainer(folder, hownet).unload()  # marking loads the same again
-    for verdict in dict.fromkeys(marks.values()):
-        mark(folder, [url for url in marks if marks[url] == verdict], verdict, hownet)
+    problem = ""
+    for verdict, alike in groupby(marks, key=lambda given: given[1]):
+        batches = [[url for url, _ in alike]]
+        for urls in batches:
+            try:
+                mark(folder, urls, verdict, hownet)
+            except CrawlError as error:  # one URL that is refused must not take the others with it
+                problem = str(error)
+                batches += [[url] for url in urls if len(urls) > 1]
+    return problem

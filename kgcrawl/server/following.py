@@ -34,7 +34,8 @@ class FollowedCrawl:
         self._tell, self._told = tell, deque[str](maxlen=4)
         self._source: Source | None = None
         self._wanted_parts = frozenset(ALL if len(self.catalog.ranked) <= _SMALL_CRAWL else CORE)
-        self._graph_problem = ""
+        self._index: Path | None = None
+        self._graph_problem = self._index_problem = ""
         self._graph_tried, self._index_tried = asyncio.Event(), asyncio.Event()
         self._parts_wanted = asyncio.Event()
         self._catalog_lock = asyncio.Lock()
@@ -71,11 +72,13 @@ class FollowedCrawl:
                 return self._source
         return None
 
-    async def is_searchable(self) -> bool:
-        """False while the search index is first brought up to date."""
+    async def index(self) -> Path | None:
+        """The file of the search index. None while it is first brought up to date."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._index_tried.wait(), PATIENCE_SECONDS)
-        return self._index_tried.is_set()
+        if self._index_problem:
+            raise Busy(self._index_problem)
+        return self._index
 
     async def ask_explainer(self, function: Callable[..., Answer], *arguments: Hashable) -> Answer | None:
         """Call a function of `explain_worker`. None if it is slow: the work goes on, and asking again collects it."""
@@ -92,15 +95,25 @@ class FollowedCrawl:
         return await outcome_of(answer)
 
     async def in_explainer(self, function: Callable[..., Answer], *arguments: object) -> Answer:
-        """Call a function of `explain_worker`, however long it takes."""
-        return await _run_in(self._explainer, function, self.folder, self.hownet, *arguments)
+        """Call a function of `explain_worker`, however long it takes. If the worker is replaced, it is called again."""
+        while True:
+            worker = self._explainer
+            answer = asyncio.wrap_future(worker.submit(function, self.folder, self.hownet, *arguments))
+            await asyncio.wait([answer])
+            if not answer.cancelled():
+                return await outcome_of(answer)
+            if worker is self._explainer:
+                raise Busy("the server is stopping")
+
+    def replace_explainer(self) -> None:
+        self._explainer.close()
+        self._explainer = self._new_explainer()
 
     async def update_catalog(self) -> None:
         async with self._catalog_lock:
             old, self.catalog = self.catalog, await asyncio.to_thread(read_catalog, self.folder, self.catalog)
         if old.lineage != self.catalog.lineage:  # its connection may be to a record that has been deleted
-            self._explainer.close()
-            self._explainer = self._new_explainer()
+            self.replace_explainer()
         elif old.scoring != self.catalog.scoring:
             self._explainer.submit(explain_worker.prepare, self.folder, self.hownet)
 
@@ -117,7 +130,11 @@ class FollowedCrawl:
 
     async def _update_index(self) -> None:
         try:
-            await _run_in(self._index_updater, update_index, self.folder)
+            self._index = await _run_in(self._index_updater, update_index, self.folder)
+            self._index_problem = ""
+        except KgcrawlError as error:
+            self._index_problem = str(error)
+            raise
         finally:
             self._index_tried.set()
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
 from kgcrawl.errors import KgcrawlError
@@ -31,7 +31,8 @@ class Marker:
         self._judging: asyncio.Task[None] | None = None
         self._before: Catalog | None = None
         self._questions: list[Question] = []
-        self._asked_for = (0, 0)  # the scoring and the number of those questions
+        self._asked_in: int | None = None  # the scoring of those questions; None once a mark has outdated them
+        self._left_out = frozenset[int]()  # the pages that had been skipped by then
         self.problem = ""  # why one of the last marks was not taken
 
     @property
@@ -54,17 +55,16 @@ class Marker:
                 marks[url] = relevant
         return dict(reversed(marks.items()))
 
-    async def questions(self, skipped: Collection[int | None]) -> list[Question] | None:
+    async def questions(self, skipped: frozenset[int]) -> list[Question] | None:
         """The open questions, best first; None until there are any. While new ones are slow to come, the old serve."""
-        most = len(skipped) + _QUESTIONS_AHEAD
-        wanted = (self._crawl.catalog.scoring, most)
+        scoring = self._crawl.catalog.scoring
         if self.is_judging:
             return self._open(skipped) or None
-        if wanted != self._asked_for or not self._open(skipped):
-            fresh = await self._crawl.ask_explainer(explain_worker.questions, most)
+        if scoring != self._asked_in or not self._left_out <= skipped or not self._open(skipped):
+            fresh = await self._crawl.ask_explainer(explain_worker.questions, _QUESTIONS_AHEAD, skipped)
             if fresh is None:
                 return self._open(skipped) or None
-            self._questions, self._asked_for = fresh, wanted
+            self._questions, self._asked_in, self._left_out = fresh, scoring, skipped
         return self._open(skipped)
 
     def effect(self, now: Catalog) -> Effect | None:
@@ -75,21 +75,25 @@ class Marker:
         changed = [entry for entry in now.ranked if earlier.get(entry.url, entry).kept != entry.kept]
         return Effect([entry for entry in changed if entry.kept], [entry for entry in changed if not entry.kept])
 
-    def _open(self, skipped: Collection[int | None]) -> list[Question]:
+    def _open(self, skipped: frozenset[int]) -> list[Question]:
         entries, marks = self._crawl.catalog.by_url, self.marks()
         unmarked = (question for question in self._questions if question.url in entries and question.url not in marks)
         return [question for question in unmarked if entries[question.url].id not in skipped]
 
     async def _judge(self) -> None:
-        while self._queue:
-            taken = list(self._queue)
-            try:
-                await self._crawl.in_explainer(explain_worker.take_marks, dict(taken))
-            except KgcrawlError as error:
-                self.problem = str(error)
-            try:
-                await self._crawl.update_catalog()
-            finally:
-                self._asked_for = (0, 0)
+        try:
+            while taken := list(self._queue):
+                await self._save(taken)
+                self._asked_in = None
                 for _ in taken:
                     self._queue.popleft()
+        finally:
+            self._queue.clear()  # whatever went wrong, the next mark starts afresh
+
+    async def _save(self, marks: list[tuple[str, bool | None]]) -> None:
+        try:
+            self.problem = await self._crawl.in_explainer(explain_worker.take_marks, marks) or self.problem
+        except KgcrawlError as error:
+            self.problem = str(error)
+        with suppress(KgcrawlError, OSError):  # the crawl's follower tries again, and tells of it
+            await self._crawl.update_catalog()

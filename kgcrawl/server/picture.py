@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
+from hashlib import blake2b
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
@@ -12,12 +14,14 @@ from kgcrawl.server.concepts import Concepts
 MOST_NODES = 300
 _AT_FIRST = 12  # neighbours of the centre
 _IN_ONE_STEP = 8  # neighbours that opening a node adds
+_KEY_BYTES = 5
 
 Rank = Callable[[Iterable[str]], list[str]]
 
 
 class Node(NamedTuple):
     id: str
+    key: str  # stands for it in an address
     kind: str
     label: str
     hidden: int  # how many of its neighbours it is not yet joined to
@@ -35,20 +39,20 @@ class Edge(NamedTuple):
 class Picture:
     nodes: list[Node]  # the centre first
     edges: list[Edge]
-    opened: list[int]
+    opened: list[str]
 
     @property
     def is_full(self) -> bool:
         return len(self.nodes) >= MOST_NODES
 
 
-def picture_of(centre: str, opened: Sequence[int], concepts: Concepts, language: str, rank: Rank) -> Picture:
-    """The centre with its neighbours and sememes. Each of `opened` is the place of a node whose neighbours are added.
+def picture_of(centre: str, opened: Sequence[str], concepts: Concepts, language: str, rank: Rank) -> Picture:
+    """The centre with its neighbours and sememes. Each of `opened` is the key of a node whose neighbours are added.
 
     `rank` puts first the concepts that matter most.
     """
     network = concepts.graph.network
-    shown = [centre]
+    shown, key_of, neighbours_of = [centre], cache(_key), cache(partial(_neighbours, concepts=concepts, rank=rank))
     joined: dict[str, set[str]] = defaultdict(set)  # the neighbours to which a line is drawn from each node
 
     def open_outwards(node: str, neighbours: Iterable[str], most: int | None) -> None:
@@ -58,16 +62,28 @@ def picture_of(centre: str, opened: Sequence[int], concepts: Concepts, language:
             joined[node].add(other)
             joined[other].add(node)
 
-    open_outwards(centre, _neighbours(centre, concepts, rank), _AT_FIRST)
+    open_outwards(centre, neighbours_of(centre), _AT_FIRST)
     for sense in [node for node in shown if network.nodes[node]["kind"] == SENSE]:
         open_outwards(sense, network.successors(sense), None)
-    for place in opened:
-        if place < len(shown) < MOST_NODES:
-            open_outwards(shown[place], _neighbours(shown[place], concepts, rank), _IN_ONE_STEP)
+
+    def reach(key: str) -> str | None:
+        """A node that was opened stays, though others have come to outrank it as the crawl went on."""
+        if drawn := next((node for node in shown if key_of(node) == key), None):
+            return drawn
+        for node in shown:
+            if outranked := [other for other in neighbours_of(node) if key_of(other) == key]:
+                open_outwards(node, outranked, None)
+                return outranked[0]
+        return None
+
+    for key in opened:
+        if len(shown) < MOST_NODES and (node := reach(key)):
+            open_outwards(node, neighbours_of(node), _IN_ONE_STEP)
     places = {node: place for place, node in enumerate(shown)}
     nodes = [
         Node(
             id=node,
+            key=key_of(node),
             kind=network.nodes[node]["kind"],
             label=_label(node, centre, concepts, language),
             hidden=len({*network.succ[node], *network.pred[node]} - {node, *joined[node]}),
@@ -75,6 +91,10 @@ def picture_of(centre: str, opened: Sequence[int], concepts: Concepts, language:
         for node in shown
     ]
     return Picture(nodes, _edges(places, joined, concepts), list(opened))
+
+
+def _key(node: str) -> str:
+    return blake2b(node.encode(), digest_size=_KEY_BYTES).hexdigest()
 
 
 def _neighbours(node: str, concepts: Concepts, rank: Rank) -> list[str]:

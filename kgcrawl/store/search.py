@@ -35,6 +35,7 @@ _TABLES = (
 )
 _TEXTS = "SELECT p.id, u.url, p.title, t.text FROM pages p JOIN urls u ON u.id = p.url JOIN texts t ON t.page = p.id"
 _WAIT_SECONDS = 600  # for another process that is building the index
+_COMMIT_SECONDS = 0.3  # a search that does not wait for that still waits for a few new pages
 _TITLE_WEIGHT = 5.0
 
 _APART, _MATCH_START, _MATCH_END = "\x1f", "\x02", "\x03"
@@ -42,6 +43,10 @@ _MATCH = re.compile(f"{_MATCH_START}[^{_MATCH_END}]*{_MATCH_END}")
 _TERM = re.compile(r'["“”「]([^"“”」]*)(?:["“”」]|$)|([^\s"“”「]+)')
 _SNIPPET_LENGTH = 200  # characters
 _SNIPPET_LEAD = 50  # before the first match
+
+
+class IndexNotReadyError(RecordError):
+    """The index is being made, or has to be."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,21 +86,23 @@ def search(
     limit: int | None = 10,
     offset: int = 0,
     snippets: bool = True,
+    index: Path | None = None,
 ) -> Results:
-    """The pages that have all the words, and each phrase in quotes. Those that have them in the title come first."""
+    """The pages that have all the words, and each phrase in quotes. Those that have them in the title come first.
+
+    An `index`, as `update_index` gave it, is read as it is: if it would have to be waited for, that is an error.
+    """
     expression = _expression(words)
     conditions, values = _conditions(filters or Filters())
     query = f"""
     SELECT p.id, -bm25(fulltext, {_TITLE_WEIGHT}, 1), p.id IN (SELECT rowid FROM fulltext(:in_title))
     FROM fulltext(:anywhere) CROSS JOIN {JUDGED_PAGES} WHERE p.id = fulltext.rowid AND {conditions}
     """
-    with Record(folder) as record:
-        record.db.execute("ATTACH ? AS search", (str(_updated(record)),))
-        with record.transaction():
-            values |= {"anywhere": expression, "in_title": f"title : ({expression})"}
-            found = sorted(record.db.execute(query, values), key=lambda row: (-row[2], -row[1], row[0]))
-            shown = found[offset:][:limit]
-            hits = [_hit(record, page, score, expression if snippets else None) for page, score, _ in shown]
+    with Record(folder) as record, _reading(record, index):
+        values |= {"anywhere": expression, "in_title": f"title : ({expression})"}
+        found = sorted(record.db.execute(query, values), key=lambda row: (-row[2], -row[1], row[0]))
+        shown = found[offset:][:limit]
+        hits = [_hit(record, page, score, expression if snippets else None) for page, score, _ in shown]
     return Results(hits, len(found))
 
 
@@ -108,9 +115,26 @@ def snippet_of(text: str, words: str) -> str:
     return _snippet(text, _expression(words))[0]
 
 
-def update_index(folder: Path) -> None:
+def update_index(folder: Path) -> Path:
     with Record(folder) as record:
-        _updated(record)
+        return _updated(record)
+
+
+@contextmanager
+def _reading(record: Record, index: Path | None) -> Iterator[None]:
+    """A transaction of the record, with the index attached to it."""
+    if index:
+        record.db.execute(f"PRAGMA busy_timeout = {1000 * _COMMIT_SECONDS:.0f}")
+    try:
+        record.db.execute("ATTACH ? AS search", (str(index or _updated(record)),))
+        with record.transaction():
+            if index and not _can_extend(record, record.db):
+                raise IndexNotReadyError(f"{index} has to be made again")
+            yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise IndexNotReadyError("another process is making the search index; try again") from error
+        raise
 
 
 def _expression(words: str) -> str:
@@ -267,7 +291,7 @@ def _can_extend(record: Record, db: sqlite3.Connection) -> bool:
 
 
 def _state(db: sqlite3.Connection) -> tuple[str, int] | None:
-    is_made = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'state'").fetchone()
+    is_made = db.execute("PRAGMA table_info(state)").fetchone()
     return db.execute("SELECT * FROM state").fetchone() if is_made else None
 
 

@@ -21,6 +21,7 @@ _GRAPES = "merlot malbec syrah grenache gamay nebbiolo tempranillo sangiovese zi
 GRAPES = _GRAPES.split()
 LONG_NAME = "late-harvest dessert wine from grapes that were left to dry on straw mats"
 FORMULA = '=HYPERLINK("http://127.0.0.1:1/", "葡萄酒")'
+NO_SEED = "/from/a,http://old.test/b"  # as a seed, it would be two addresses
 UNKNOWN_HOST = "http://no-such-cellar.test/"
 ONTOLOGY = f"""
 @prefix : <{WINE}> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
@@ -41,7 +42,9 @@ Chateau Margaux is a red wine that is kept for decades.</p>
 <ul><li>Serve red wine a little below the warmth of the room.</li><li>Open an old bottle slowly and with care.</li></ul>
 <h2>Varieties</h2>
 <p>Growers plant {", ".join(GRAPES)}, and some still make a {LONG_NAME}.</p>
-<table><tr><th>Grape</th><th>Country</th></tr><tr><td>malbec</td><td>Argentina</td></tr></table>
+<table><tr><th>Grape</th>
+<th>The country in which most of it has been planted in the last thirty years or so</th></tr>
+<tr><td>malbec</td><td>Argentina</td></tr></table>
 <pre><code>alcohol = sugar / 17  # in wine</code></pre></main></html>"""
 _NOTES = "oak plum slate smoke cedar honey pepper violet chalk cherry leather mint fig clove toast lime"
 
@@ -123,6 +126,7 @@ def _pages():
         "/sold-out": page("A wine that sold out", about_wine * 3 + "None of it is left in any shop."),
         "/formula": page(FORMULA, "葡萄酒是用葡萄酿造的。好的葡萄酒可以存放很多年，喝葡萄酒要用合适的杯子。" * 3),
         "/hostile": page("Hostile wine", about_wine),
+        NO_SEED: page("An archived cask", "Its staves were bent over a fire, and bound with hoops of iron."),
         "/old": redirect("/guide", 301),
         "/private": "Not for crawlers",
         "/missing": Reply("", 404),

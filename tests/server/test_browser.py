@@ -89,6 +89,7 @@ def test_a_page_is_read_with_its_structure_and_its_mentions_linked(tab, cellar_s
     assert tab.is_in_view("#at + a")
     assert {"Red wine", "Varieties"} <= set(tab.texts(".text h3"))
     assert (tab.texts(".text td"), len(tab.texts(".text li, .text pre"))) == (["malbec", "Argentina"], 3)
+    assert tab.run("const table = document.querySelector('.text table'); return table.scrollWidth <= table.clientWidth")
     tab.follow("Chateau Margaux", ".text")
     assert tab.texts("h1") == ["red wine"]
 
@@ -285,8 +286,12 @@ def test_questions_are_answered_by_key_and_button_and_any_page_is_marked(tab, ma
             tab.press("u")
     assert marks() == {}
 
-    tab.open(server, "/page", url=cellar.url("/guide"))
+    (copy,) = (page for page in Crawl(folder).pages() if page.duplicate_of)
+    tab.open(server, "/page", url=copy.url)
     tab.click("[value=irrelevant]")
+    assert (tab.texts("header .url"), tab.texts("#verdict .marked")) == ([copy.url], ["marked not relevant"])
+    assert tab.texts("#verdict button") == ["Mark relevant", "Clear"]
+    tab.open(server, "/page", url=copy.duplicate_of)
     assert tab.texts("#verdict .verdict .tag") == ["not relevant", "marked not relevant"]
     tab.click("[value=clear]")
     assert tab.texts("#verdict .verdict .tag") == ["relevant"]

@@ -2,19 +2,26 @@
 
 import csv
 import io
+import sqlite3
+from contextlib import closing
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
 from kgcrawl.api import Crawl
+from kgcrawl.crawl.marking import find_urls
+from kgcrawl.ontology import scope
 from kgcrawl.ontology.model import Concept, Name, Ontology
 from kgcrawl.server.catalog import read_catalog
 from kgcrawl.server.concepts import Concepts
 from kgcrawl.server.picture import picture_of
 from kgcrawl.server.views.overview import harvest_curve
 from kgcrawl.settings import Scoring
+from kgcrawl.store.backlinks import Backlinks
+from kgcrawl.store.record import Record
+from kgcrawl.store.search import INDEX_FILE
 from kgcrawl.topic.model import Topic
-from tests.server.cellar import UNKNOWN_HOST, WINE
+from tests.server.cellar import NO_SEED, TASTINGS, UNKNOWN_HOST, WINE
 
 SECURITY = "urn:kgcrawl:software#SecuritySoftware"
 CHINESE = {"Accept-Language": "fr, zh-TW;q=0.8, en;q=0.5"}
@@ -121,6 +128,27 @@ def test_a_search_for_concepts_puts_the_closest_name_first():
     assert [concepts.all[iri].label for iri in concepts.matching(concepts.all, " ＩＯ")] == labels[3::-1]
 
 
+def test_a_concept_is_called_as_on_the_command_line_and_a_mistyped_one_is_compared_with_no_name(
+    example_crawl, monkeypatch
+):
+    concepts, compared = read_catalog(example_crawl).concepts, []
+    names = [name.text.upper() for concept in concepts.all.values() for name in concept.names]
+    for name in (*names, SECURITY, f"<{SECURITY}>", ":SecuritySoftware", "securitysoftware", "security  software"):
+        assert concepts.called(name) == scope.find_concepts(concepts.topic.ontology, name)
+    monkeypatch.setattr(scope, "get_close_matches", lambda _, spellings, **__: compared.extend(spellings))
+    assert (concepts.called("securty software"), compared) == ([], [])
+
+
+def test_an_opened_box_stays_open_when_others_come_to_outrank_it():
+    kinds = [Concept(f"urn:kind{number:02}", "kind", parents=("urn:top",)) for number in range(30)]
+    tree = concepts_of(Concept("urn:top", "top"), *kinds, Concept("urn:low", "low", parents=("urn:kind00",)))
+    keys = {node.id: node.key for node in picture_of("urn:top", [], tree, "en", sorted).nodes}
+    for rank in (sorted, lambda iris: sorted(iris, reverse=True)):
+        picture = picture_of("urn:top", ["unknown", keys["urn:kind00"]], tree, "en", rank)
+        lines = {(picture.nodes[edge.start].id, picture.nodes[edge.end].id) for edge in picture.edges}
+        assert {("urn:low", "urn:kind00"), ("urn:kind00", "urn:top")} <= lines
+
+
 def test_pages_are_filtered_and_ordered(server, example_crawl):
     pages = list(Crawl(example_crawl).pages())
     assert listed(server, order="oldest") == [page.url for page in pages] == listed(server, order="newest")[::-1]
@@ -137,6 +165,39 @@ def test_a_search_finds_what_the_library_finds(server, example_crawl):
         assert listed(server, q=words) == [hit.url for hit in Crawl(example_crawl).search(words)] != []
     assert listed(server, q="virus", p=99) == listed(server, q="virus")
     assert listed(server, q="no such thing anywhere %") == listed(server, q='"') == []
+
+
+@pytest.mark.parametrize("words", ["Node.js/Express", "www.wine.test is down", '"http://wine.test/"', "localhost:80"])
+def test_words_that_look_like_an_address_are_searched_for(cellar_server, words):
+    (said,) = cellar_server.texts("/pages", "#found .empty", q=words)
+    assert said.startswith("Nothing matches.") and ("such an address" in said) == (" " not in words)
+
+
+def test_a_url_that_could_be_no_seed_is_opened(cellar_server, cellar):
+    url = cellar.url(NO_SEED)
+    for typed in (url, f"{url}#top", url.removeprefix("http://")):
+        assert cellar_server.texts("/page", "h1", url=typed) == ["An archived cask"]
+        assert cellar_server.get("/pages", q=typed).status_code == 303
+
+
+def test_a_search_does_not_wait_while_the_index_is_made_again(cellar_server, cellar):
+    found = listed(cellar_server, q="staves")
+    with closing(sqlite3.connect(cellar.folder / INDEX_FILE, isolation_level=None, timeout=60)) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        assert cellar_server.get("/pages", q="staves", timeout=20).status_code == 202
+        db.execute("DROP TABLE state")
+        db.execute("COMMIT")
+    assert listed(cellar_server, q="staves") == found == [cellar.url(NO_SEED)]
+
+
+def test_referrers_are_read_a_screen_at_a_time_with_the_most_relevant_first(cellar_server, cellar):
+    with Record(cellar.folder) as record:
+        (url,), backlinks = find_urls(record, [cellar.url("/C++")]), Backlinks(record)
+        everyone, total = backlinks.to(url.id, range(100))
+        assert backlinks.to(url.id, range(20, 23)) == (everyone[20:23], TASTINGS) and total == len(everyone)
+    assert [link.relevance for link in everyone] == sorted((link.relevance for link in everyone), reverse=True)
+    assert {link.url: link.anchor for link in everyone}[cellar.url("/tasting/7")] == "Tables, from tasting 7"
+    assert listed(cellar_server, "/referrers", url=url.url, p=9) == [link.url for link in everyone]
 
 
 def test_a_page_is_explained_with_its_evidence_marked(server, example_crawl):

@@ -83,13 +83,13 @@ function zoomBy(factor) {
 
 // The box that is opened stays where it is on the screen, and the others make room.
 async function openOutwards(link) {
-  const number = String([...stage.querySelectorAll(".node")].indexOf(link.parentElement));
-  const before = graph.node(number);
+  const box = () => graph.nodes().map((number) => graph.node(number)).find(({ element }) => element.dataset.node === link.parentElement.dataset.node);
+  const before = box();
   const fresh = await fetchDocument(link.href).catch(() => location.assign(link.href));
   if (!fresh) return;
   stage.replaceChildren(...fresh.querySelector(".stage").children);
   draw();
-  const after = graph.node(number);
+  const after = box() ?? graph.node("0");
   view.pan(before.x - after.x, before.y - after.y, { relative: true });
   if (fitted(0).scale >= LEAST_READABLE_SCALE) fit();
   after.element.lastElementChild.focus({ preventScroll: true });

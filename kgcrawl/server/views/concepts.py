@@ -10,7 +10,7 @@ from kgcrawl.server.catalog import Catalog
 from kgcrawl.server.concepts import Placement
 from kgcrawl.server.passages import concept_passages
 from kgcrawl.server.picture import MOST_NODES, Picture, Rank, picture_of
-from kgcrawl.server.rendering import language_of, not_found, number_in, render, screen_of
+from kgcrawl.server.rendering import language_of, not_found, render, screen_of
 from kgcrawl.server.service import service_of
 from kgcrawl.store.record import Record
 
@@ -32,7 +32,7 @@ class Branch:
 
 def concepts(request: Request) -> Response:
     catalog, asked = service_of(request).crawl.catalog, request.query_params
-    rank, view, words = _ranking(catalog, request), asked.get("view"), asked.get("q", "").strip()
+    rank, view, words = _ranking(catalog, language_of(request)), asked.get("view"), asked.get("q", "").strip()
     under = _known_concept(request, catalog, asked["under"]) if asked.get("under") else None
     meaning = asked.get("meaning")
     if view not in ("list", "gaps") and not (words or meaning):
@@ -85,9 +85,9 @@ def picture(request: Request) -> Response:
 
 
 def _picture(request: Request, catalog: Catalog, iri: str) -> Picture:
-    places = map(number_in, request.query_params.get("open", "").split("-")[:MOST_NODES])
-    opened = [place for place in places if place is not None]
-    return picture_of(iri, opened, catalog.concepts, language_of(request), _ranking(catalog, request))
+    """Both languages have the same boxes, so names are ranked in one."""
+    opened = list(filter(None, request.query_params.get("open", "").split("-")))[:MOST_NODES]
+    return picture_of(iri, opened, catalog.concepts, language_of(request), _ranking(catalog, "en"))
 
 
 def _known_concept(request: Request, catalog: Catalog, iri: str) -> str:
@@ -96,9 +96,9 @@ def _known_concept(request: Request, catalog: Catalog, iri: str) -> str:
     return iri
 
 
-def _ranking(catalog: Catalog, request: Request) -> Rank:
+def _ranking(catalog: Catalog, language: str) -> Rank:
     """The concepts with the most pages first, then those of the topic, then by name."""
-    language, concepts = language_of(request), catalog.concepts
+    concepts = catalog.concepts
 
     def key(iri: str) -> tuple[int, bool, str, str]:
         is_outside = iri not in concepts.topic.weights

@@ -2,27 +2,25 @@
 
 import asyncio
 from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 from starlette.requests import Request
 from starlette.responses import Response
 
 from kgcrawl.crawl.marking import find_urls
-from kgcrawl.errors import KgcrawlError, SettingsError
+from kgcrawl.errors import KgcrawlError
 from kgcrawl.explain.model import Explanation, Span, Verdict
 from kgcrawl.mentions.model import Mention
 from kgcrawl.server import explain_worker
 from kgcrawl.server.following import FollowedCrawl
 from kgcrawl.server.reading import Highlight, Reading, read, runs_of, split_markdown
-from kgcrawl.server.rendering import Screen, not_found, number_in, render, screen_for, screen_of
+from kgcrawl.server.rendering import Screen, not_found, number_in, render, screen_for, screen_number
 from kgcrawl.server.service import service_of
 from kgcrawl.store import history, listing, pages
 from kgcrawl.store.listing import UrlFate
 from kgcrawl.store.record import Record
-from kgcrawl.store.rows import Page
+from kgcrawl.store.rows import Page, Url
 
-_REFERRERS_SHOWN = 5
 # A word's highlight, by its least share of the strongest word's strength.
 _STYLES = (("strong", 0.5), ("medium", 0.2), ("faint", 0.0))
 
@@ -46,41 +44,45 @@ async def page(request: Request) -> Response:
     stored = await asyncio.to_thread(_stored, request)
     explanation, problem = None, ""
     try:
-        explanation = await _explained(crawl, stored, _REFERRERS_SHOWN)
+        explanation = await crawl.ask_explainer(explain_worker.explain, stored.url_id, stored.last_visit)
     except KgcrawlError as error:
         problem = str(error)
     return await asyncio.to_thread(_rendered, request, stored, explanation, problem, is_judging)
 
 
 async def referrers(request: Request) -> Response:
-    crawl, stored = service_of(request).crawl, await asyncio.to_thread(_stored, request)
-    explanation = await _explained(crawl, stored, most_referrers=None)
-    found = screen_of(explanation.referrers, request) if explanation else None
-    return render(request, "referrers.html", crawl.catalog, 200 if found else 202, url=stored.fate.url, found=found)
+    crawl, url = service_of(request).crawl, await asyncio.to_thread(_asked_url, request)
+    found = await _referrers(crawl, url, Screen(screen_number(request), 0))
+    if found and found.number > found.count:
+        found = await _referrers(crawl, url, replace(found, number=found.count))
+    return render(request, "referrers.html", crawl.catalog, 200 if found else 202, url=url.url, found=found)
 
 
-def find_url_id(folder: Path, typed: str) -> int | None:
-    """The id of the crawl's URL for an address as a user types it."""
-    try:
-        with Record(folder) as record:
-            (url,) = find_urls(record, [typed])
-    except SettingsError:  # it is no address
-        return None
-    return url.id if url else None
+def find_url(crawl: FollowedCrawl, typed: str) -> Url | None:
+    """The crawl's URL for an address as a user types it. Only one that is no page's needs a pass over all URLs."""
+    with Record(crawl.folder) as record:
+        if entry := crawl.catalog.by_url.get(typed):
+            return history.url_row(record, history.analysed_visit(record, entry.id).url_id)
+        return find_urls(record, [typed])[0]
 
 
-async def _explained(crawl: FollowedCrawl, stored: Stored, most_referrers: int | None) -> Explanation | None:
-    url = stored.fate.url
-    return await crawl.ask_explainer(explain_worker.explain, url, stored.url_id, stored.last_visit, most_referrers)
+async def _referrers(crawl: FollowedCrawl, url: Url, screen: Screen) -> Screen | None:
+    answer = await crawl.ask_explainer(explain_worker.referrers, url.id, screen.rows)
+    return replace(screen, items=answer[0], total=answer[1]) if answer else None
 
 
-def _stored(request: Request) -> Stored:
-    folder, typed = service_of(request).crawl.folder, request.query_params.get("url", "").strip()
-    url_id = find_url_id(folder, typed)
-    if url_id is None:
+def _asked_url(request: Request) -> Url:
+    typed = request.query_params.get("url", "").strip()
+    url = find_url(service_of(request).crawl, typed)
+    if url is None:
         raise not_found(
             request, "The crawl never saw {url}. It is no seed, and no fetched page links to it.", url=typed
         )
+    return url
+
+
+def _stored(request: Request) -> Stored:
+    folder, url_id = service_of(request).crawl.folder, _asked_url(request).id
     with Record(folder) as record, record.transaction():
         fate, page = listing.fate_of(record, url_id), pages.page_at(record, url_id)
         visit = history.last_visit(record, url_id)

@@ -15,7 +15,6 @@ from kgcrawl.server.service import service_of
 from kgcrawl.store.pages import text_of
 from kgcrawl.store.record import Record
 
-_MOST_SKIPPED = 200
 _MARKS_ON_A_SCREEN = 10
 _OPENING_SIZE = 600  # characters
 _VERDICTS = {"relevant": True, "irrelevant": False, "clear": None}
@@ -23,10 +22,10 @@ _VERDICTS = {"relevant": True, "irrelevant": False, "clear": None}
 
 async def review(request: Request) -> Response:
     service = service_of(request)
-    skipped = set(map(number_in, request.query_params.get("skip", "").split("-")[:_MOST_SKIPPED]))
+    skipped = frozenset(filter(None, map(number_in, request.query_params.get("skip", "").split("-"))))
     questions, problem = None, ""
     try:
-        questions = await service.marker.questions(skipped - {None})
+        questions = await service.marker.questions(skipped)
     except KgcrawlError as error:
         problem = str(error)
     catalog, is_judging = service.crawl.catalog, service.marker.is_judging
@@ -59,8 +58,9 @@ async def mark(request: Request) -> Response:
     if url not in service.crawl.catalog.by_url:
         raise Refusal(f"the crawl has no page to mark at {url}")
     await service.marker.mark(url, _VERDICTS[form["verdict"]])
-    is_review = form.get("view") == "review"
-    return RedirectResponse(address("/review", skip=form.get("skip")) if is_review else address("/page", url=url), 303)
+    if form.get("view") == "review":
+        return RedirectResponse(address("/review", skip=form.get("skip")), 303)
+    return RedirectResponse(address("/page", url=form.get("shown", url)), 303)
 
 
 def _opening(folder: Path, entry: Entry) -> str:

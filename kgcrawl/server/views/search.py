@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -14,16 +15,15 @@ from kgcrawl.server.catalog import Catalog, Entry
 from kgcrawl.server.reading import Highlight, Run, runs_of
 from kgcrawl.server.rendering import Screen, address, not_found, render, screen_for, screen_number, screen_of
 from kgcrawl.server.service import service_of
-from kgcrawl.server.views.page import find_url_id
-from kgcrawl.store.search import Filters, Hit, search
+from kgcrawl.server.views.page import find_url
+from kgcrawl.store.search import Filters, Hit, IndexNotReadyError, search
 
 _HITS_ON_A_SCREEN = 20
 _VERDICTS = {"relevant": True, "other": False}
-# Node.js and TCP/IP are words, unless the crawl has such an address.
-_SURELY_AN_ADDRESS = re.compile(
-    r"[<\"']?(?:https?[:：]//|www\.|[\w-]+(?:\.[\w-]+)+(?::\d+)?/\S*$|localhost[:/])", re.IGNORECASE
-)
-_MAYBE_AN_ADDRESS = re.compile(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?")
+_HOST = r"(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[\w:]+\])(?::\d+)?"
+# Node.js/Express is words, unless the crawl has such an address. So is any text in quotes or with a space.
+_MAYBE_AN_ADDRESS = re.compile(rf"[<\"'“]?(?:https?[:：]//.+|{_HOST}(?:[/?#].*|[>\"'”])?)", re.IGNORECASE)
+_SURELY_AN_ADDRESS = re.compile(r"<?(?:https?[:：]//|www\.)\S+", re.IGNORECASE)
 
 
 class Found(NamedTuple):
@@ -35,22 +35,21 @@ class Found(NamedTuple):
 
 async def pages(request: Request) -> Response:
     crawl, words = service_of(request).crawl, request.query_params.get("q", "").strip()
-    if await asyncio.to_thread(_is_address, words, crawl.folder):
+    if _SURELY_AN_ADDRESS.fullmatch(words):
         return RedirectResponse(address("/page", url=words), 303)
-    filters = _filters(request, crawl.catalog)
+    may_be_address = _MAYBE_AN_ADDRESS.fullmatch(words) is not None
+    if may_be_address and (url := await asyncio.to_thread(find_url, crawl, words)):
+        return RedirectResponse(address("/page", url=url.url), 303)
+    filters, found = await asyncio.to_thread(_filters, request, crawl.catalog), None
     if not words:
         found = await asyncio.to_thread(_listed, request, crawl.catalog, filters)
-    elif await crawl.is_searchable():
-        found = await _searched(request, words, filters)
-    else:
-        return render(request, "pages.html", crawl.catalog, 202, found=None)
-    return render(request, "pages.html", crawl.catalog, found=found)
-
-
-def _is_address(typed: str, folder: Path) -> bool:
-    if _MAYBE_AN_ADDRESS.fullmatch(typed) and find_url_id(folder, typed) is not None:
-        return True
-    return _SURELY_AN_ADDRESS.match(typed) is not None
+    elif index := await crawl.index():
+        with suppress(IndexNotReadyError):
+            found = await _searched(request, words, filters, index)
+    status = 200 if found else 202
+    return await asyncio.to_thread(
+        render, request, "pages.html", crawl.catalog, status, found=found, may_be_address=may_be_address
+    )
 
 
 def _filters(request: Request, catalog: Catalog) -> Filters:
@@ -85,11 +84,11 @@ def _listed(request: Request, catalog: Catalog, filters: Filters) -> Screen:
     return replace(screen, items=[Found(entry) for entry in screen.items])
 
 
-async def _searched(request: Request, words: str, filters: Filters) -> Screen:
+async def _searched(request: Request, words: str, filters: Filters, index: Path) -> Screen:
     crawl = service_of(request).crawl
 
     def hits_on(screen: Screen) -> tuple[list[Hit], int]:
-        return search(crawl.folder, words, filters, screen.size, screen.rows.start)
+        return search(crawl.folder, words, filters, screen.size, screen.rows.start, index=index)
 
     screen = Screen(screen_number(request), 0, _HITS_ON_A_SCREEN)
     if not any(map(str.isalnum, words)):

@@ -14,22 +14,28 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+import psutil
 import requests
 
 from benchmarks import replay
 from kgcrawl.cli.output import show_table
 from kgcrawl.rdf.named import named_queries
 from kgcrawl.server.catalog import read_catalog
+from kgcrawl.server.picture import picture_of
 from kgcrawl.server.rendering import address
+from kgcrawl.store.record import Record
 
 GOAL_SECONDS = 1.0
 LAST_SCREEN = 999_999
+OPENED_BOXES = 20
+SKIPS = 500
 REPEATS = 5
 REPEATED_WITHIN = 5  # seconds
 TIME_LIMIT = 30
@@ -42,8 +48,10 @@ Ask = Callable[[], requests.Response]
 @dataclass(frozen=True)
 class Timing:
     name: str
+    first: float
     median: float
     worst: float
+    cpu: float  # the most that the server and its workers spent during one answer
     size: int
     status: int
 
@@ -56,71 +64,118 @@ def crawl_webkb(folder: Path, scratch: Path) -> None:
         replay.kgcrawl("run", replay.task("webkb-courses").ontology, *options)
 
 
+def extremes(folder: Path) -> dict[str, str]:
+    """The URLs whose views have most to do."""
+    with Record(folder) as record:
+        targets = b"".join(targets for (targets,) in record.db.execute("SELECT targets FROM analyses"))
+        most_linked = int(np.bincount(np.frombuffer(targets, "<u4"), minlength=1).argmax())
+        choices = {
+            "most linked": f"SELECT {most_linked}",
+            "longest": "SELECT url FROM pages ORDER BY size DESC",
+            "first": "SELECT url FROM pages ORDER BY id",
+            "last": "SELECT url FROM pages ORDER BY id DESC",
+            "waiting": "SELECT id FROM urls WHERE reason = 'waiting' ORDER BY id DESC",
+        }
+        rows = {
+            name: record.db.execute(f"SELECT url FROM urls WHERE id = ({sql})").fetchone()
+            for name, sql in choices.items()
+        }
+    return {name: row[0] for name, row in rows.items() if row}
+
+
 def site_views(folder: Path) -> dict[str, str]:
     """Each kind of view, at its heaviest."""
-    catalog = read_catalog(folder)
-    concept = max(catalog.concepts.all, key=catalog.inherited.__getitem__)
-    entries, best = sorted(catalog.ranked, key=lambda entry: entry.id), catalog.ranked[0]
-    word = catalog.concepts.all[catalog.direct.most_common(1)[0][0]].label
+    catalog, urls = read_catalog(folder), extremes(folder)
+    largest = max(catalog.concepts.all, key=catalog.inherited.__getitem__)
+    commonest, rarest = (catalog.direct.most_common()[end][0] for end in (0, -1))
+    best, word = catalog.ranked[0], catalog.concepts.all[commonest].label
     reason = next(iter(catalog.totals.reasons), "waiting")
-    chosen = {"best": best, "first": entries[0], "last": entries[-1]}
+    common, phrase = ("的", '"的 一"') if best.language == "zh" else ("the", '"of the"')
+    opened: list[str] = []
+    for place in range(OPENED_BOXES):
+        opened += [node.key for node in picture_of(largest, opened, catalog.concepts, "en", sorted).nodes[place:][:1]]
+    filters = {"concept": largest, "host": best.host, "language": best.language, "verdict": "relevant"}
     return {
         "overview": "/",
+        "URLs with a reason": address("/urls", reason=reason),
         "URLs with a reason, last screen": address("/urls", reason=reason, p=LAST_SCREEN),
+        "URLs with the rarest reason": address("/urls", reason=next(reversed(catalog.totals.reasons), reason)),
         "concept tree": "/concepts",
         "concept list": "/concepts?view=list",
+        "concept list, last screen": address("/concepts", view="list", p=LAST_SCREEN),
         "concept search": "/concepts?q=e",
         "gaps": "/concepts?view=gaps",
-        "largest concept": address("/concept", iri=concept),
-        "its picture, opened": address("/picture", iri=concept, open="-".join(map(str, range(20)))),
+        "largest concept": address("/concept", iri=largest),
+        "largest concept, last screen": address("/concept", iri=largest, p=LAST_SCREEN),
+        "most mentioned concept": address("/concept", iri=commonest, only=1, all=1),
+        "a picture, opened": address("/picture", iri=largest, open="-".join(opened)),
         "pages": "/pages",
         "pages, last screen": address("/pages", order="newest", p=LAST_SCREEN),
-        "pages, filtered": address("/pages", concept=concept, host=best.host, verdict="relevant"),
-        "search, a common word": address("/pages", q=word),
-        "search, a phrase": address("/pages", q=f'"{best.title}"'),
-        "search, filtered": address("/pages", q=word, concept=concept, language=best.language, verdict="relevant"),
-        "search, an unknown address": address("/pages", q="unknown.example"),
-        **{f"{name} page, explained": address("/page", url=entry.url) for name, entry in chosen.items()},
-        "links to the first page": address("/referrers", url=entries[0].url),
+        "pages, filtered": address("/pages", **filters),
+        "search, a concept's name": address("/pages", q=word),
+        "search, the commonest word": address("/pages", q=common),
+        "search, its last screen": address("/pages", q=common, p=LAST_SCREEN),
+        "search, common words": address("/pages", q="的 是 在 了" if best.language == "zh" else "the of and to"),
+        "search, a common phrase": address("/pages", q=phrase),
+        "search, a title": address("/pages", q=f'"{best.title}"'),
+        "search, by the largest concept": address("/pages", q=common, concept=largest),
+        "search, by the rarest concept": address("/pages", q=common, concept=rarest),
+        "search, by every filter": address("/pages", q=common, **filters),
+        "search, an address": address("/pages", q=urls["last"].partition("://")[2]),
+        "search, an unknown address": address("/pages", q="unknown.example/page"),
+        **{f"{name} page": address("/page", url=url) for name, url in ({"best": best.url} | urls).items()},
+        "links to the most linked": address("/referrers", url=urls["most linked"]),
+        "links, last screen": address("/referrers", url=urls["most linked"], p=LAST_SCREEN),
         "review": "/review",
+        "review, after many skips": address("/review", skip="-".join(str(e.id) for e in catalog.ranked[:SKIPS])),
         "query editor": "/query",
     }
 
 
 @contextmanager
-def served(folder: Path) -> Iterator[str]:
+def served(folder: Path) -> Iterator[tuple[str, psutil.Process]]:
     command = replay.command_line("serve", folder, "--port", 0, "--timeout", TIME_LIMIT)
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=replay.environment(), encoding="utf-8") as process:
         try:
             assert process.stdout
-            yield process.stdout.readline().strip().rstrip("/") or sys.exit("the server did not start")
+            origin = process.stdout.readline().strip().rstrip("/") or sys.exit("the server did not start")
+            yield origin, psutil.Process(process.pid)
         finally:
             process.terminate()
 
 
-def timed(name: str, ask: Ask, repeats: int = REPEATS) -> Timing:
-    seconds, answers = [], []
-    while len(seconds) < repeats and sum(seconds) < REPEATED_WITHIN:
-        started = time.perf_counter()
+def cpu_seconds(server: psutil.Process) -> float:
+    spent = 0.0
+    for process in (server, *server.children(recursive=True)):
+        with suppress(psutil.Error):
+            spent += sum(process.cpu_times()[:4])
+    return spent
+
+
+def timed(server: psutil.Process, name: str, ask: Ask) -> Timing:
+    seconds, cpu, answers = [], [], []
+    while len(seconds) < REPEATS and sum(seconds) < REPEATED_WITHIN:
+        spent, started = cpu_seconds(server), time.perf_counter()
         answers.append(ask())
         seconds.append(time.perf_counter() - started)
-    status = max(answer.status_code for answer in answers)
-    return Timing(name, round(statistics.median(seconds), 3), round(max(seconds), 3), len(answers[0].content), status)
+        cpu.append(cpu_seconds(server) - spent)
+    figures = (round(figure, 2) for figure in (seconds[0], statistics.median(seconds), max(seconds), max(cpu)))
+    return Timing(name, *figures, len(answers[0].content), max(answer.status_code for answer in answers))
 
 
-def with_runaways(count: int, runaway: Ask, ordinary: Ask) -> Iterator[Timing]:
+def with_runaways(server: psutil.Process, count: int, runaway: Ask, ordinary: Ask) -> Iterator[Timing]:
     with ThreadPoolExecutor(count) as clients:
         asked = [clients.submit(runaway) for _ in range(count)]
         time.sleep(3)
-        yield timed(f"query pages, beside {count} runaway", ordinary)
+        yield timed(server, f"query pages, beside {count} runaway", ordinary)
     if not all("was stopped" in answer.result().text for answer in asked):
         sys.exit(f"a runaway was not stopped at a limit: {asked[0].result().text[:200]}")
-    yield timed(f"query pages, after {count} runaway", ordinary)
+    yield timed(server, f"query pages, after {count} runaway", ordinary)
 
 
 def measure(folder: Path, with_queries: bool) -> tuple[dict[str, float], list[Timing]]:
     views, queries, started = site_views(folder), named_queries(), time.perf_counter()
-    with served(folder) as origin:
+    with served(folder) as (origin, server):
 
         def get(path: str) -> requests.Response:
             return requests.get(origin + path, proxies={"http": ""})
@@ -133,15 +188,15 @@ def measure(folder: Path, with_queries: bool) -> tuple[dict[str, float], list[Ti
                 time.sleep(0.1)
             return round(time.perf_counter() - started, 1)
 
-        firsts = {"page": "/", "search": views["search, a phrase"], "explanation": views["best page, explained"]}
+        firsts = {"page": "/", "search": "/pages?q=nothing", "explanation": views["best page"]}
         starts = {name: wait_for(path) for name, path in (firsts | {"query": "/sparql?query=ASK{}"}).items()}
-        timings = [timed(name, partial(get, path)) for name, path in views.items()]
+        timings = [timed(server, name, partial(get, path)) for name, path in views.items()]
         if with_queries:
             for name, named in queries.items():
                 query(named.text)()  # the first time, it waits for the parts of the graph that it reads
-                timings.append(timed(f"query {name}", query(named.text)))
+                timings.append(timed(server, f"query {name}", query(named.text)))
             for count in RUNAWAYS:
-                timings += with_runaways(count, query(RUNAWAY), query(queries["pages"].text))
+                timings += with_runaways(server, count, query(RUNAWAY), query(queries["pages"].text))
     return starts, timings
 
 
@@ -160,7 +215,10 @@ def main() -> None:
         print(json.dumps({"seconds_to_first": starts, "timings": list(map(asdict, timings))}, indent=2))
     else:
         print("From the start to the first " + ", ".join(f"{name}: {value} s" for name, value in starts.items()))
-        show_table(("request", "median s", "worst s", "bytes", "status"), (asdict(row).values() for row in timings))
+        show_table(
+            ("request", "first s", "median s", "worst s", "CPU s", "bytes", "status"),
+            (asdict(row).values() for row in timings),
+        )
     if missed := [timing.name for timing in timings if timing.worst > GOAL_SECONDS or timing.status != 200]:
         sys.exit(f"Not answered within {GOAL_SECONDS:g} s: {'; '.join(missed)}")
 

@@ -9,16 +9,16 @@ import re
 import sqlite3
 import unicodedata
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import zstandard
 
 from kgcrawl.errors import QueryError, RecordError
-from kgcrawl.fetch.urls import host as host_of
 from kgcrawl.paths import process_folder
 from kgcrawl.store.pages import JUDGED_PAGES, KEPT, text_of
 from kgcrawl.store.record import Record
@@ -26,17 +26,26 @@ from kgcrawl.text.words import is_chinese, simplified_character
 
 INDEX_FILE = "search.sqlite"
 MOST_TERMS = 64
-_INDEX_FORMAT = 1
+_INDEX_FORMAT = 2
 _TOKENIZER = "porter unicode61 remove_diacritics 2"
 _TABLES = (
     f"CREATE VIRTUAL TABLE fulltext USING fts5(title, text, content = '', tokenize = '{_TOKENIZER}')",
-    "CREATE TABLE entries (page INTEGER PRIMARY KEY, host TEXT NOT NULL, checksum INTEGER NOT NULL)",
+    "CREATE TABLE entries (page INTEGER PRIMARY KEY, checksum INTEGER NOT NULL)",
     "CREATE TABLE state (basis TEXT NOT NULL, change INTEGER NOT NULL)",
 )
-_TEXTS = "SELECT p.id, u.url, p.title, t.text FROM pages p JOIN urls u ON u.id = p.url JOIN texts t ON t.page = p.id"
+_TEXTS = "SELECT p.id, p.title, t.text FROM pages p JOIN texts t ON t.page = p.id"
 _WAIT_SECONDS = 600  # for another process that is building the index
 _COMMIT_SECONDS = 0.3  # a search that does not wait for that still waits for a few new pages
 _TITLE_WEIGHT = 5.0
+_RANKED = f"""
+SELECT rowid, -bm25(fulltext, {_TITLE_WEIGHT}, 1) AS score FROM fulltext(:anywhere)
+ORDER BY rowid IN (SELECT rowid FROM fulltext(:in_title)) DESC, score DESC, rowid
+"""
+_NAMES_A_CONCEPT = """
+EXISTS (SELECT 1 FROM mentions m, json_each(m.concepts) named
+        WHERE m.page = p.id AND json_extract(named.value, '$[0]') IN (SELECT value FROM json_each(:concepts)))
+"""
+_CHECKED_AT_FIRST = 20  # pages, against the filters; then ten times as many each time
 
 _APART, _MATCH_START, _MATCH_END = "\x1f", "\x02", "\x03"
 _MATCH = re.compile(f"{_MATCH_START}[^{_MATCH_END}]*{_MATCH_END}")
@@ -62,11 +71,21 @@ class Hit:
     matches: tuple[tuple[int, int], ...]  # the start and end of each of the words in the snippet
 
 
-class Results(NamedTuple):
-    """Some of the pages found, and how many there are."""
+@dataclass(frozen=True)
+class Results:
+    """The pages that a search has found. Nothing more is read of them until `hits` is asked for."""
 
-    hits: list[Hit]
-    total: int
+    folder: Path
+    scores: dict[int, float]  # by page, the best first
+    expression: str | None  # for the snippets, if any are wanted
+
+    @cached_property
+    def hits(self) -> list[Hit]:
+        with Record(self.folder) as record, record.transaction():
+            return [_hit(record, page, score, self.expression) for page, score in self.scores.items()]
+
+    def only(self, pages: Iterable[int]) -> "Results":
+        return replace(self, scores={page: self.scores[page] for page in pages})
 
 
 @dataclass(frozen=True)
@@ -74,8 +93,6 @@ class Filters:
     """What a page must be, besides having the words. None allows any."""
 
     concepts: Collection[str] | None = None  # it names one of these
-    host: str | None = None
-    language: str | None = None
     relevant: bool | None = None
 
 
@@ -84,7 +101,6 @@ def search(
     words: str,
     filters: Filters | None = None,
     limit: int | None = 10,
-    offset: int = 0,
     snippets: bool = True,
     index: Path | None = None,
 ) -> Results:
@@ -93,17 +109,10 @@ def search(
     An `index`, as `update_index` gave it, is read as it is: if it would have to be waited for, that is an error.
     """
     expression = _expression(words)
-    conditions, values = _conditions(filters or Filters())
-    query = f"""
-    SELECT p.id, -bm25(fulltext, {_TITLE_WEIGHT}, 1), p.id IN (SELECT rowid FROM fulltext(:in_title))
-    FROM fulltext(:anywhere) CROSS JOIN {JUDGED_PAGES} WHERE p.id = fulltext.rowid AND {conditions}
-    """
     with Record(folder) as record, _reading(record, index):
-        values |= {"anywhere": expression, "in_title": f"title : ({expression})"}
-        found = sorted(record.db.execute(query, values), key=lambda row: (-row[2], -row[1], row[0]))
-        shown = found[offset:][:limit]
-        hits = [_hit(record, page, score, expression if snippets else None) for page, score, _ in shown]
-    return Results(hits, len(found))
+        ranked = dict(record.db.execute(_RANKED, {"anywhere": expression, "in_title": f"title : ({expression})"}))
+        scores = {page: ranked[page] for page in islice(_passing(record, list(ranked), filters or Filters()), limit)}
+    return Results(folder, scores, expression if snippets else None)
 
 
 def has_words(text: str, words: str) -> bool:
@@ -148,23 +157,22 @@ def _expression(words: str) -> str:
     return " ".join('"{}"'.format(term.replace('"', " ")) for term in terms)
 
 
-def _conditions(filters: Filters) -> tuple[str, dict[str, object]]:
-    conditions, values = ["p.current"], dict[str, object]()
+def _passing(record: Record, pages: list[int], filters: Filters) -> Iterator[int]:
+    """In their order, and a few at a time: a common word is on every page, and mostly only the first are wanted."""
+    conditions = ["p.id IN (SELECT value FROM json_each(:pages)) AND p.current"]
     if filters.relevant is not None:
         conditions.append(KEPT if filters.relevant else f"NOT {KEPT}")
-    if filters.language is not None:
-        conditions.append("p.language = :language")
-        values["language"] = filters.language
-    if filters.host is not None:
-        conditions.append("(SELECT host FROM entries WHERE page = p.id) = :host")
-        values["host"] = filters.host.lower()
     if filters.concepts is not None:
-        conditions.append(
-            """EXISTS (SELECT 1 FROM mentions m, json_each(m.concepts) named WHERE m.page = p.id
-                       AND json_extract(named.value, '$[0]') IN (SELECT value FROM json_each(:concepts)))"""
-        )
-        values["concepts"] = json.dumps(list(filters.concepts))
-    return " AND ".join(conditions), values
+        conditions.append(_NAMES_A_CONCEPT)
+    query = (
+        f"SELECT p.id FROM {'pages p' if filters.relevant is None else JUDGED_PAGES} WHERE {' AND '.join(conditions)}"
+    )
+    concepts = json.dumps(list(filters.concepts or ()))
+    start, size = 0, _CHECKED_AT_FIRST
+    while some := pages[start : start + size]:
+        passed = {page for (page,) in record.db.execute(query, {"pages": json.dumps(some), "concepts": concepts})}
+        yield from filter(passed.__contains__, some)
+        start, size = start + size, 10 * size
 
 
 def _hit(record: Record, page: int, score: float, expression: str | None) -> Hit:
@@ -263,12 +271,12 @@ def _catch_up(record: Record, db: sqlite3.Connection) -> None:
         for statement in _TABLES:
             db.execute(statement)
     new_pages = record.db.execute(f"{_TEXTS} WHERE p.id > ? ORDER BY p.id", (_last_page(db, "entries", "page"),))
-    for page, url, title, stored in new_pages:
+    for page, title, stored in new_pages:
         text = zstandard.decompress(stored).decode()
         db.execute(
             "INSERT INTO fulltext (rowid, title, text) VALUES (?, ?, ?)", (page, _prepared(title), _prepared(text))
         )
-        db.execute("INSERT INTO entries VALUES (?, ?, ?)", (page, host_of(url), _checksum(title, stored)))
+        db.execute("INSERT INTO entries VALUES (?, ?)", (page, _checksum(title, stored)))
     db.execute("DELETE FROM state")
     db.execute("INSERT INTO state VALUES (?, ?)", _wanted_state(record))
 
@@ -283,7 +291,7 @@ def _can_extend(record: Record, db: sqlite3.Connection) -> bool:
     last = _last_page(db, "entries", "page")
     if last and not record.db.execute("SELECT 1 FROM pages WHERE id = ?", (last,)).fetchone():
         return False
-    for page, _, title, stored in record.db.execute(f"{_TEXTS} WHERE {changed} OR p.id = ?", (state[1], last)):
+    for page, title, stored in record.db.execute(f"{_TEXTS} WHERE {changed} OR p.id = ?", (state[1], last)):
         known = db.execute("SELECT checksum FROM entries WHERE page = ?", (page,)).fetchone()
         if known and known[0] != _checksum(title, stored):
             return False

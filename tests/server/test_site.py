@@ -163,6 +163,9 @@ def test_pages_are_filtered_and_ordered(server, example_crawl):
 def test_a_search_finds_what_the_library_finds(server, example_crawl):
     for words in ("ＰＲＯＭＩＳＥＳ  Database", "勒索", '"password manager"', "virus"):
         assert listed(server, q=words) == [hit.url for hit in Crawl(example_crawl).search(words)] != []
+    found, english = listed(server, q="the"), set(listed(server, language="en"))
+    assert listed(server, q="the", language="en", host="127.0.0.1") == [url for url in found if url in english] != []
+    assert listed(server, q="勒索", language="en") == listed(server, q="the", host="other.test") == []
     assert listed(server, q="virus", p=99) == listed(server, q="virus")
     assert listed(server, q="no such thing anywhere %") == listed(server, q='"') == []
 

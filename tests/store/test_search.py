@@ -73,12 +73,11 @@ def test_filters(example):
     everything = found()
     assert set() < found(relevant=True) == {url for url in everything if pages[url].relevant} < everything
     assert found(relevant=False) == everything - found(relevant=True)
-    assert found(language="en") == {url for url in everything if pages[url].language == "en"}
-    assert (found(host="127.0.0.1"), found(host="example.org")) == (everything, set())
     by_concept = {hit.url for hit in example.search("the", "Malware", top=100)}
     malware = set(example.topic.ontology.graph.subtrees(find_concepts(example.topic.ontology, "Malware")))
     naming = {url for url, page in pages.items() if malware & {named.concept for named in page.concepts}}
     assert set() < by_concept == naming & {hit.url for hit in example.search("the", top=100)}
+    assert example.search("the", "Malware", top=3) == example.search("the", "Malware", top=100)[:3]
 
 
 def test_a_search_needs_a_word(example):

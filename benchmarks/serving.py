@@ -175,6 +175,7 @@ def with_runaways(server: psutil.Process, count: int, runaway: Ask, ordinary: As
 
 def measure(folder: Path, with_queries: bool) -> tuple[dict[str, float], list[Timing]]:
     views, queries, started = site_views(folder), named_queries(), time.perf_counter()
+    meanwhile: list[float] = []  # how long each answer took while something was waited for
     with served(folder) as (origin, server):
 
         def get(path: str) -> requests.Response:
@@ -184,13 +185,19 @@ def measure(folder: Path, with_queries: bool) -> tuple[dict[str, float], list[Ti
             return partial(get, address("/sparql", query=text))
 
         def wait_for(path: str) -> float:
-            while get(path).status_code in (202, 503):
+            while (answer := get(path)).status_code in (202, 503):
+                meanwhile.append(answer.elapsed.total_seconds())
                 time.sleep(0.1)
+            meanwhile.append(answer.elapsed.total_seconds())
             return round(time.perf_counter() - started, 1)
 
         firsts = {"page": "/", "search": "/pages?q=nothing", "explanation": views["best page"]}
-        starts = {name: wait_for(path) for name, path in (firsts | {"query": "/sparql?query=ASK{}"}).items()}
-        timings = [timed(server, name, partial(get, path)) for name, path in views.items()]
+        firsts["explanation of a waiting URL"] = views.get("waiting page", "/")
+        starts = {name: wait_for(path) for name, path in firsts.items()}
+        figures = (round(figure, 2) for figure in (meanwhile[0], statistics.median(meanwhile), max(meanwhile)))
+        timings = [Timing("views while it starts", *figures, cpu=0, size=0, status=200)]
+        starts["query"] = wait_for("/sparql?query=ASK{}")
+        timings += [timed(server, name, partial(get, path)) for name, path in views.items()]
         if with_queries:
             for name, named in queries.items():
                 query(named.text)()  # the first time, it waits for the parts of the graph that it reads

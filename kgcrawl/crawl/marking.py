@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from kgcrawl.crawl.criteria import stored_criteria
@@ -29,6 +30,7 @@ from kgcrawl.store.totals import relevant_urls
 from kgcrawl.store.writer import Writer
 
 _REQUESTS = "marks-*.json"
+_NUMBERS = count()  # these order the requests of one tick of the clock
 _PAUSE = 0.05  # seconds between looks at whether a run has taken a request
 _MOST_NAMED = 5  # URLs in an error
 _HAS_SCHEME = re.compile(r"\W*[a-z]+://", re.IGNORECASE)
@@ -58,6 +60,20 @@ def mark(folder: Path, urls: Iterable[str], relevant: bool | None, hownet: str |
             gained, lost = ([page for page in found if page.id <= known] for found in changed)
             marked = [page for url_id in url_ids if (page := pages.page_at(record, url_id))]
             return Marked(marked, len(after), gained, lost)
+
+
+def mark_in_order(folder: Path, marks: Iterable[tuple[str, bool | None]], hownet: str | None = None) -> list[str]:
+    """Set or clear several verdicts, and judge the others again once. It gives why any of the URLs were refused."""
+    refusals, requests = [], []
+    with Record(folder) as record, ExitStack() as left:
+        for url, relevant in marks:
+            try:
+                requests.append(left.enter_context(_request(folder, _pages_to_mark(record, [url], relevant), relevant)))
+            except CrawlError as error:
+                refusals.append(str(error))
+        for request in requests:  # taking the first takes all
+            _see_taken(request, hownet)
+    return refusals
 
 
 def take_marks(state: CrawlState, writer: Writer) -> bool:
@@ -134,7 +150,7 @@ def _page_behind(record: Record, url: Url) -> int | None:
 
 @contextmanager
 def _request(folder: Path, url_ids: list[int], relevant: bool | None) -> Iterator[Path]:
-    request = folder / _REQUESTS.replace("*", f"{time.time_ns()}-{os.getpid()}")
+    request = folder / _REQUESTS.replace("*", f"{time.time_ns()}-{os.getpid()}-{next(_NUMBERS):09}")
     try:
         with replacing(request) as scratch:
             scratch.write_text(json.dumps([url_ids, relevant]))

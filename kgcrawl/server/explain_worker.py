@@ -3,11 +3,10 @@
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 
-from kgcrawl.crawl.marking import mark
-from kgcrawl.errors import CrawlError, KgcrawlError
+from kgcrawl.crawl.marking import mark_in_order
+from kgcrawl.errors import KgcrawlError
 from kgcrawl.explain.explainer import Explainer
 from kgcrawl.explain.model import Explanation, Question
 from kgcrawl.store.backlinks import Backlinks, Referrer
@@ -70,13 +69,4 @@ def questions(folder: Path, hownet: str | None, most: int, skipped: Collection[i
 def take_marks(folder: Path, hownet: str | None, marks: list[tuple[str, bool | None]]) -> str:
     """Save them in their order, since the newest is the one to undo. It says why any was refused."""
     _page_explainer(folder, hownet).unload()  # marking loads the same again
-    problem = ""
-    for verdict, alike in groupby(marks, key=lambda given: given[1]):
-        batches = [[url for url, _ in alike]]
-        for urls in batches:
-            try:
-                mark(folder, urls, verdict, hownet)
-            except CrawlError as error:  # one URL that is refused must not take the others with it
-                problem = str(error)
-                batches += [[url] for url in urls if len(urls) > 1]
-    return problem
+    return "; ".join(mark_in_order(folder, marks, hownet))

@@ -37,9 +37,12 @@ _TEXTS = "SELECT p.id, p.title, t.text FROM pages p JOIN texts t ON t.page = p.i
 _WAIT_SECONDS = 600  # for another process that is building the index
 _COMMIT_SECONDS = 0.3  # a search that does not wait for that still waits for a few new pages
 _TITLE_WEIGHT = 5.0
+# Long lists come as one row of JSON. For each row, a server's thread would wait its turn at the interpreter.
 _RANKED = f"""
-SELECT rowid, -bm25(fulltext, {_TITLE_WEIGHT}, 1) AS score FROM fulltext(:anywhere)
-ORDER BY rowid IN (SELECT rowid FROM fulltext(:in_title)) DESC, score DESC, rowid
+SELECT json_group_array(rowid), json_group_array(score) FROM (
+    SELECT rowid, -bm25(fulltext, {_TITLE_WEIGHT}, 1) AS score FROM fulltext(:anywhere)
+    ORDER BY rowid IN (SELECT rowid FROM fulltext(:in_title)) DESC, score DESC, rowid
+)
 """
 _NAMES_A_CONCEPT = """
 EXISTS (SELECT 1 FROM mentions m, json_each(m.concepts) named
@@ -110,7 +113,8 @@ def search(
     """
     expression = _expression(words)
     with Record(folder) as record, _reading(record, index):
-        ranked = dict(record.db.execute(_RANKED, {"anywhere": expression, "in_title": f"title : ({expression})"}))
+        columns = record.db.execute(_RANKED, {"anywhere": expression, "in_title": f"title : ({expression})"}).fetchone()
+        ranked = dict(zip(*map(json.loads, columns), strict=True))
         scores = {page: ranked[page] for page in islice(_passing(record, list(ranked), filters or Filters()), limit)}
     return Results(folder, scores, expression if snippets else None)
 
@@ -164,14 +168,13 @@ def _passing(record: Record, pages: list[int], filters: Filters) -> Iterator[int
         conditions.append(KEPT if filters.relevant else f"NOT {KEPT}")
     if filters.concepts is not None:
         conditions.append(_NAMES_A_CONCEPT)
-    query = (
-        f"SELECT p.id FROM {'pages p' if filters.relevant is None else JUDGED_PAGES} WHERE {' AND '.join(conditions)}"
-    )
+    tables = "pages p" if filters.relevant is None else JUDGED_PAGES
+    query = f"SELECT json_group_array(p.id) FROM {tables} WHERE {' AND '.join(conditions)}"
     concepts = json.dumps(list(filters.concepts or ()))
     start, size = 0, _CHECKED_AT_FIRST
     while some := pages[start : start + size]:
-        passed = {page for (page,) in record.db.execute(query, {"pages": json.dumps(some), "concepts": concepts})}
-        yield from filter(passed.__contains__, some)
+        (passed,) = record.db.execute(query, {"pages": json.dumps(some), "concepts": concepts}).fetchone()
+        yield from filter(set(json.loads(passed)).__contains__, some)
         start, size = start + size, 10 * size
 
 

@@ -19,7 +19,7 @@ from kgcrawl.store.search import update_index
 
 Answer = TypeVar("Answer")
 
-PATIENCE_SECONDS = 0.6  # for which a view waits for slow work, before it says that this goes on
+PATIENCE_SECONDS = 0.5  # for which a view waits for slow work, before it says that this goes on
 _LEAST_PAUSE, _LONGEST_PAUSE = 1.0, 3.0  # between updates; within these, as long as the last one took
 _MOST_UNCOLLECTED = 32
 _SMALL_CRAWL = 500  # pages. Its whole graph is made at once; of a larger one, each part when a query first reads it

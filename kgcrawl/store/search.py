@@ -37,12 +37,13 @@ _TEXTS = "SELECT p.id, p.title, t.text FROM pages p JOIN texts t ON t.page = p.i
 _WAIT_SECONDS = 600  # for another process that is building the index
 _COMMIT_SECONDS = 0.3  # a search that does not wait for that still waits for a few new pages
 _TITLE_WEIGHT = 5.0
+_SCORE_UNITS = 10**12  # whole numbers are far quicker to write and to read
 # Long lists come as one row of JSON. For each row, a server's thread would wait its turn at the interpreter.
-_RANKED = f"""
-SELECT json_group_array(rowid), json_group_array(score) FROM (
-    SELECT rowid, -bm25(fulltext, {_TITLE_WEIGHT}, 1) AS score FROM fulltext(:anywhere)
-    ORDER BY rowid IN (SELECT rowid FROM fulltext(:in_title)) DESC, score DESC, rowid
-)
+# The LIMIT keeps the subquery apart, as bm25 cannot stand inside an aggregate.
+_SCORED = f"""
+SELECT json_group_array(page), json_group_array(CAST(score * {_SCORE_UNITS} AS INTEGER)),
+       (SELECT json_group_array(rowid) FROM fulltext(:in_title))
+FROM (SELECT rowid AS page, -bm25(fulltext, {_TITLE_WEIGHT}, 1) AS score FROM fulltext(:anywhere) LIMIT -1)
 """
 _NAMES_A_CONCEPT = """
 EXISTS (SELECT 1 FROM mentions m, json_each(m.concepts) named
@@ -113,9 +114,13 @@ def search(
     """
     expression = _expression(words)
     with Record(folder) as record, _reading(record, index):
-        columns = record.db.execute(_RANKED, {"anywhere": expression, "in_title": f"title : ({expression})"}).fetchone()
-        ranked = dict(zip(*map(json.loads, columns), strict=True))
-        scores = {page: ranked[page] for page in islice(_passing(record, list(ranked), filters or Filters()), limit)}
+        row = record.db.execute(_SCORED, {"anywhere": expression, "in_title": f"title : ({expression})"}).fetchone()
+        pages, units, in_title = map(json.loads, row)
+        score_of = dict(zip(pages, units, strict=True))
+        pages.sort(key=score_of.__getitem__, reverse=True)
+        pages.sort(key=set(in_title).__contains__, reverse=True)
+        found = islice(_passing(record, pages, filters or Filters()), limit)
+        scores = {page: score_of[page] / _SCORE_UNITS for page in found}
     return Results(folder, scores, expression if snippets else None)
 
 
@@ -163,17 +168,18 @@ def _expression(words: str) -> str:
 
 def _passing(record: Record, pages: list[int], filters: Filters) -> Iterator[int]:
     """In their order, and a few at a time: a common word is on every page, and mostly only the first are wanted."""
-    conditions = ["p.id IN (SELECT value FROM json_each(:pages)) AND p.current"]
+    conditions = ["p.id = given.value", "p.current"]
     if filters.relevant is not None:
         conditions.append(KEPT if filters.relevant else f"NOT {KEPT}")
     if filters.concepts is not None:
         conditions.append(_NAMES_A_CONCEPT)
     tables = "pages p" if filters.relevant is None else JUDGED_PAGES
-    query = f"SELECT json_group_array(p.id) FROM {tables} WHERE {' AND '.join(conditions)}"
+    where = " AND ".join(conditions)
+    query = f"SELECT json_group_array(p.id) FROM json_each(:pages) given CROSS JOIN {tables} WHERE {where}"
     concepts = json.dumps(list(filters.concepts or ()))
     start, size = 0, _CHECKED_AT_FIRST
     while some := pages[start : start + size]:
-        (passed,) = record.db.execute(query, {"pages": json.dumps(some), "concepts": concepts}).fetchone()
+        (passed,) = record.db.execute(query, {"pages": json.dumps(sorted(some)), "concepts": concepts}).fetchone()
         yield from filter(set(json.loads(passed)).__contains__, some)
         start, size = start + size, 10 * size
 

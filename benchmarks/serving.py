@@ -173,7 +173,7 @@ def with_runaways(server: psutil.Process, count: int, runaway: Ask, ordinary: As
     yield timed(server, f"query pages, after {count} runaway", ordinary)
 
 
-def measure(folder: Path, with_queries: bool) -> tuple[dict[str, float], list[Timing]]:
+def measure(folder: Path, with_queries: bool) -> tuple[dict[str, float], float, list[Timing]]:
     views, queries, started = site_views(folder), named_queries(), time.perf_counter()
     meanwhile: list[float] = []  # how long each answer took while something was waited for
     with served(folder) as (origin, server):
@@ -194,17 +194,16 @@ def measure(folder: Path, with_queries: bool) -> tuple[dict[str, float], list[Ti
         firsts = {"page": "/", "search": "/pages?q=nothing", "explanation": views["best page"]}
         firsts["explanation of a waiting URL"] = views.get("waiting page", "/")
         starts = {name: wait_for(path) for name, path in firsts.items()}
-        figures = (round(figure, 2) for figure in (meanwhile[0], statistics.median(meanwhile), max(meanwhile)))
-        timings = [Timing("views while it starts", *figures, cpu=0, size=0, status=200)]
+        slowest_at_start = round(max(meanwhile), 2)
         starts["query"] = wait_for("/sparql?query=ASK{}")
-        timings += [timed(server, name, partial(get, path)) for name, path in views.items()]
+        timings = [timed(server, name, partial(get, path)) for name, path in views.items()]
         if with_queries:
             for name, named in queries.items():
                 query(named.text)()  # the first time, it waits for the parts of the graph that it reads
                 timings.append(timed(server, f"query {name}", query(named.text)))
             for count in RUNAWAYS:
                 timings += with_runaways(server, count, query(RUNAWAY), query(queries["pages"].text))
-    return starts, timings
+    return starts, slowest_at_start, timings
 
 
 def main() -> None:
@@ -217,16 +216,21 @@ def main() -> None:
         folder = arguments.folder or Path(scratch, "webkb")
         if not folder.exists():
             crawl_webkb(folder, Path(scratch))
-        starts, timings = measure(folder, with_queries=not arguments.views)
+        starts, slowest_at_start, timings = measure(folder, with_queries=not arguments.views)
     if arguments.json:
-        print(json.dumps({"seconds_to_first": starts, "timings": list(map(asdict, timings))}, indent=2))
+        figures = {"seconds_to_first": starts, "slowest_at_start": slowest_at_start}
+        print(json.dumps(figures | {"timings": list(map(asdict, timings))}, indent=2))
     else:
         print("From the start to the first " + ", ".join(f"{name}: {value} s" for name, value in starts.items()))
+        print(f"The slowest answer of a view meanwhile: {slowest_at_start} s")
         show_table(
             ("request", "first s", "median s", "worst s", "CPU s", "bytes", "status"),
             (asdict(row).values() for row in timings),
         )
-    if missed := [timing.name for timing in timings if timing.worst > GOAL_SECONDS or timing.status != 200]:
+    missed = [timing.name for timing in timings if timing.worst > GOAL_SECONDS or timing.status != 200]
+    if slowest_at_start > GOAL_SECONDS:
+        missed.append("a view while the server started")
+    if missed:
         sys.exit(f"Not answered within {GOAL_SECONDS:g} s: {'; '.join(missed)}")
 
 

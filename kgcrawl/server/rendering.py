@@ -102,6 +102,11 @@ def address(path: str, /, **parameters: object) -> str:
     return f"{path}?{query}" if query or not path else path
 
 
+def compile_templates() -> None:
+    for name in _templates().list_templates():
+        _templates().get_template(name)
+
+
 @cache
 def _templates() -> Environment:
     templates = Environment(

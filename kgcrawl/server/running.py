@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import os
 import socket
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from kgcrawl.server.guard import Guard, MarkPermit
 from kgcrawl.server.limits import QueryLimits
 from kgcrawl.server.marking import Marker
 from kgcrawl.server.query_pool import QueryPool
+from kgcrawl.server.rendering import compile_templates
 from kgcrawl.server.service import Service
 
 _CLOSING_SECONDS = 2
@@ -58,6 +60,9 @@ def listen(host: str, port: int, names: list[str]) -> Listener:
 
 def serve(crawl: FollowedCrawl, listener: Listener, limits: QueryLimits, ready: Callable[[], None]) -> None:
     with suppress(KeyboardInterrupt), listener.socket:
+        # The first views share the cores with workers that start, so nothing more is left for them to do.
+        compile_templates()
+        gc.freeze()  # or a view would pause while the collector goes through the whole catalog
         asyncio.run(_serve(crawl, listener, limits, ready))
 
 

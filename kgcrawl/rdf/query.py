@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 _SEARCH_FUNCTIONS = frozenset(term.value for term in (kg.search, kg.searchScore, kg.snippet))
 _OWN_PREFIXES = f"SELECT ?prefix ?namespace {{ ?declaration {kg.prefix} ?prefix ; {kg.namespace} ?namespace }}"
 _IRIS_AT_ONCE = 500
+_MANY_IRIS = 20_000  # for more, it is quicker to read all labels
 _MOST_WARNINGS = 3
 
 
@@ -69,7 +70,11 @@ class Queryable(ABC):
 
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
         """The label of each that is a concept, an individual or a property of the ontology."""
-        labels, nodes = {}, _nodes(iris)
+        labels, wanted = {}, set(iris)
+        if len(wanted) > _MANY_IRIS:
+            rows = self._select(f"SELECT * {{ ?thing {skos.prefLabel} ?label }}")
+            return {row["thing"]: row["label"] for row in rows if row["thing"] in wanted}
+        nodes = _nodes(wanted)
         while batch := " ".join(islice(nodes, _IRIS_AT_ONCE)):
             rows = self._select(f"SELECT * {{ VALUES ?thing {{ {batch} }} ?thing {skos.prefLabel} ?label }}")
             labels.update({row["thing"]: row["label"] for row in rows})

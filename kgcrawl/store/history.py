@@ -2,7 +2,6 @@
 
 import json
 import time
-from array import array
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
@@ -130,15 +129,6 @@ def analysed_visits(record: Record, after: int = 0) -> Iterator[AnalysedVisit]:
 
 def analysed_visit(record: Record, visit: int) -> AnalysedVisit:
     return _analysed(record.db.execute(f"{_ANALYSED} WHERE v.id = ?", (visit,)).fetchone())
-
-
-def links_to(record: Record, url_id: int) -> Iterator[tuple[int, int, int]]:
-    """Each link to a URL: its source's visit, that visit's URL, and its place among the links there."""
-    wanted = url_id.to_bytes(4, "little")
-    query = "SELECT a.visit, v.url, a.targets FROM analyses a JOIN visits v ON v.id = a.visit WHERE instr(a.targets, ?)"
-    for visit, source, blob in record.db.execute(query, (wanted,)):
-        if url_id in (targets := array("I", blob)):
-            yield visit, source, targets.index(url_id)
 
 
 def anchors(record: Record, visit: int) -> list[str]:

@@ -61,6 +61,7 @@ class CrawlTriples:
             parts.RUNS: self._runs,
             parts.PAGES: self._pages,
             parts.VERDICTS: self._verdicts,
+            parts.SCORES: self._scores,
             parts.SENSES: self._senses,
             parts.PAGERANKS: self._pageranks,
             parts.REASONS: self._reasons,
@@ -123,13 +124,19 @@ class CrawlTriples:
             properties: Properties = (
                 (rdf.type, kg.RelevantPage if verdict.kept else None),
                 (rdf.type, kg.KeptPage if verdict.kept else None),
-                (kg.relevance, number(verdict.relevance)),
-                (kg.classifiedAs, optional_text(verdict.label)),
-                (kg.probability, number(verdict.probability)),
                 (kg.mark, None if verdict.mark is None else Literal(verdict.mark)),
                 *((kg.about, iri(concept)) for concept in verdict.about),
             )
             yield from statements(url_node(verdict.url), properties)
+
+    def _scores(self) -> Iterator[Quad]:
+        for url, relevance, label, probability in self._selection.scores():
+            properties: Properties = (
+                (kg.relevance, number(relevance)),
+                (kg.classifiedAs, optional_text(label)),
+                (kg.probability, number(probability)),
+            )
+            yield from statements(url_node(url), properties)
 
     def _senses(self) -> Iterator[Quad]:
         from kgcrawl.rdf.topic_triples import sense_triples

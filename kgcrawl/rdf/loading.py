@@ -18,6 +18,7 @@ from kgcrawl.store.selection import Selection
 _QUADS_AT_ONCE = 200_000  # each takes about 1 kB while it loads
 _FEW_QUADS = 20_000  # loading in bulk writes a file for each index, which is not worth it for fewer
 _URLS_AT_ONCE = 2000
+_FEW_PROPERTIES = 4  # looking up so many is quicker than reading all that is said of a page
 _SMALL_STORE = 50_000_000  # bytes
 _GREAT_GROWTH = 1.3
 _TO_OWN_NODE = (kg.mention, kg.term, kg.setting)
@@ -66,8 +67,10 @@ def _bytes(store: Path) -> int:
 
 def _update(store: Store, record: Record, part: parts.Part, since: Revision) -> Iterator[Quad]:
     """Remove what is no longer true, and yield what is missing."""
+    is_narrow = len(part.url_terms) <= _FEW_PROPERTIES and not part.has_classes
+    properties = list(map(NamedNode, part.url_terms)) if is_narrow else None
     for triples, subjects in _changes(record, part, since):
-        old = {quad for subject in subjects for quad in _held(store, part, subject, triples.nodes.start)}
+        old = {quad for subject in subjects for quad in _held(store, part, subject, triples.nodes.start, properties)}
         new = set(triples.of(part))
         for quad in old - new:
             store.remove(quad)
@@ -86,9 +89,14 @@ def _changes(record: Record, part: parts.Part, since: Revision) -> Iterator[tupl
         yield triples, [triples.node_of_url_id(url_id) for url_id in batch if url_id <= since.url]
 
 
-def _held(store: Store, part: parts.Part, subject: NamedNode, own_namespace: str) -> Iterator[Quad]:
-    """What the store has of one part for one subject, with the subject's own nodes."""
-    if part.url_terms:
+def _held(
+    store: Store, part: parts.Part, subject: NamedNode, own_namespace: str, properties: list[NamedNode] | None
+) -> Iterator[Quad]:
+    """What the store has of one part for one subject, with its own nodes. A narrow part gives its `properties`."""
+    if properties is not None:
+        for predicate in properties:
+            yield from _with_nodes(store, store.quads_for_pattern(subject, predicate, None, DefaultGraph()))
+    else:
         own = (quad for quad in _about(store, subject) if _term_of(quad) in part.url_terms)
         yield from _with_nodes(store, own)
     if part.backlink:

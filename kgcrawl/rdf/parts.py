@@ -19,6 +19,10 @@ class Part(NamedTuple):
     node_terms: frozenset[str] = frozenset()  # those that it gives the URL's nodes
     backlink: str | None = None  # the property by which a node names its URL, unless the URL names the node
 
+    @property
+    def has_classes(self) -> bool:
+        return any(term.rpartition("#")[2].rpartition("/")[2][0].isupper() for term in self.url_terms)
+
 
 def _iri(name: str) -> str:
     prefix, _, local_name = name.partition(":")
@@ -45,9 +49,11 @@ PAGES = Part(
 )
 VERDICTS = Part(
     "verdicts",
-    (*_KEPT_OR_NOT, Change.SCORE, Change.MENTIONS, Change.MARKED),
-    _terms("kg:RelevantPage kg:KeptPage kg:relevance kg:classifiedAs kg:probability kg:mark kg:about"),
+    (*_KEPT_OR_NOT, Change.MENTIONS, Change.MARKED),
+    _terms("kg:RelevantPage kg:KeptPage kg:mark kg:about"),
 )
+# One mark moves every page's score a little, but few verdicts.
+SCORES = Part("scores", (*_NEW_VERSION, Change.SCORE), _terms("kg:relevance kg:classifiedAs kg:probability"))
 # These are of concepts, not URLs, and change only with the topic.
 SENSES = Part(
     "senses",
@@ -88,5 +94,5 @@ PASSAGES = Part(
     backlink=_iri("schema:isPartOf"),
 )
 
-CORE = (RUNS, PAGES, VERDICTS)  # what nearly every query reads
+CORE = (RUNS, PAGES, VERDICTS, SCORES)  # what nearly every query reads
 ALL = (*CORE, SENSES, PAGERANKS, REASONS, ATTEMPTS, REVISITS, LINK_TARGETS, LINKS, NAMES, MENTIONS, PASSAGES)

@@ -12,7 +12,7 @@ from kgcrawl.store.changes import Revision, descends_from, revision_of
 from kgcrawl.store.record import Record
 from kgcrawl.version import __version__
 
-GRAPH_FORMAT = 3
+GRAPH_FORMAT = 4
 _MAKER = f"{__version__} {GRAPH_FORMAT}"
 
 

@@ -76,7 +76,10 @@ def _to_format_2(db: sqlite3.Connection) -> None:
 
 
 def _to_format_3(db: sqlite3.Connection) -> None:
-    """Two fields of words are new, and empty: a page's second of five, and a link's last of four."""
+    """Two fields of words are new, and empty: a page's second of five, and a link's last of four.
+
+    Format 2 could hold false mentions, such as a comma for a long label, so the next run or rescore finds all again.
+    """
 
     def widened(blob: bytes) -> bytes:
         sizes = np.frombuffer(blob, "<u4")
@@ -84,6 +87,7 @@ def _to_format_3(db: sqlite3.Connection) -> None:
 
     db.create_function("widened", 1, widened)
     db.execute("UPDATE analyses SET sizes = widened(sizes)")
+    db.execute("INSERT OR IGNORE INTO pending_mentions SELECT id FROM pages WHERE current")
 
 
 _STEPS: dict[int, Callable[[sqlite3.Connection], None]] = {2: _to_format_2, 3: _to_format_3}  # by the format given

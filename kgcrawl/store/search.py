@@ -241,11 +241,12 @@ class _Characters(dict[int, str]):
 
 
 _CHARACTERS = _Characters()
+_NOT_PLAIN = re.compile("[^ -~]+")  # translating a whole English text would take as long as indexing it
 
 
 def _prepared(text: str) -> str:
     """Without _APART, it has a character for each of the text's."""
-    return text.translate(_CHARACTERS)
+    return _NOT_PLAIN.sub(lambda found: found[0].translate(_CHARACTERS), text.replace("\n", " "))
 
 
 def _updated(record: Record) -> Path:

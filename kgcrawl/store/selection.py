@@ -41,10 +41,7 @@ class Verdict(NamedTuple):
     """How a page was judged."""
 
     url: str
-    relevance: float
     kept: bool
-    label: str | None
-    probability: float | None
     mark: bool | None
     about: list[str]
 
@@ -92,13 +89,17 @@ class Selection:
 
     def verdicts(self) -> Iterator[Verdict]:
         query = f"""
-        SELECT u.url, j.relevance, {KEPT}, j.label, j.probability,
+        SELECT u.url, {KEPT},
                (SELECT relevant FROM marks WHERE url = u.id ORDER BY id DESC LIMIT 1),
                CASE WHEN {KEPT} THEN (SELECT about FROM mentions WHERE page = p.id) END
         FROM {_CURRENT_PAGES}"""
-        for url, relevance, kept, label, probability, mark, about in self._rows(query):
+        for url, kept, mark, about in self._rows(query):
             mark = None if mark is None else bool(mark)
-            yield Verdict(url, relevance, bool(kept), label, probability, mark, json.loads(about) if about else [])
+            yield Verdict(url, bool(kept), mark, json.loads(about) if about else [])
+
+    def scores(self) -> Iterator[tuple[str, float, str | None, float | None]]:
+        """Each page's URL and relevance, and a classifier's label with its probability."""
+        return self._rows(f"SELECT u.url, j.relevance, j.label, j.probability FROM {_CURRENT_PAGES}")
 
     def pageranks(self) -> Iterator[tuple[str, float]]:
         return self._rows(f"SELECT u.url, j.pagerank FROM {_CURRENT_PAGES} AND j.pagerank NOT NULL")

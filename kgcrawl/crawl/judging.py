@@ -37,6 +37,7 @@ def judge_anew(state: CrawlState, writer: Writer) -> None:
     else:
         state.look_back()
         save_verdicts(state, writer)
+        _find_mentions(state, no_tick)  # an upgrade leaves them to be found
     state.checkpoint(writer)
 
 
@@ -66,8 +67,13 @@ def _judge(state: CrawlState, writer: Writer, tick: Tick) -> None:
     ranks = _pageranks(state)
     judgements.save_pageranks(record, ranks.items() if is_whole else ((page, ranks[page]) for page in provisional))
     judgements.set_judged(record, strategy.last_studied)
-    with FinderPool(strategy.criteria.topic, strategy.criteria.hownet) as finders:
-        MentionUpdater(record, finders).update(tick)
+    _find_mentions(state, tick)
+
+
+def _find_mentions(state: CrawlState, tick: Tick) -> None:
+    criteria = state.strategy.criteria
+    with FinderPool(criteria.topic, criteria.hownet) as finders:
+        MentionUpdater(state.record, finders).update(tick)
 
 
 def _apply_boilerplate(

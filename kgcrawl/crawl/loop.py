@@ -77,7 +77,7 @@ def _mentions_of(state: CrawlState, stop: _Stop) -> Iterator[MentionUpdater]:
     criteria = state.strategy.criteria
     with FinderPool(criteria.topic, criteria.hownet, _CORES_FOR_MENTIONS) as finders:
         yield (mentions := MentionUpdater(state.record, finders))
-        with suppress(_OutOfTimeError), state.record.transaction():
+        with state.record.transaction(), suppress(_OutOfTimeError):
             mentions.update(stop.check_grace)
 
 
@@ -85,7 +85,7 @@ def _fetch_and_record(engine: Engine, mentions: MentionUpdater, watcher: Watcher
     state, downloader, max_time = engine.state, engine.downloader, engine.settings.max_time
     deadline = time.monotonic() + (math.inf if max_time is None else max_time)
     watcher.stage("Finding mentions in the stored pages")  # all of them, after an upgrade
-    with suppress(_OutOfTimeError), state.record.transaction():
+    with state.record.transaction(), suppress(_OutOfTimeError):  # what was found by Ctrl-C is kept
         mentions.update(stop.check_grace)
     # A first look-up loads each table of words. There is time for that while the first requests are out.
     chores: list[Callable[[], object]] = [partial(lemma, "pages"), partial(idf, "page")]

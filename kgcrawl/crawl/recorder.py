@@ -132,11 +132,21 @@ class Recorder:
             copies_defer = all(self._named(url) == url_id for url in history.canonicals(self._record, url_id))
             if copies_defer or _is_alike(old, successor):
                 return
+        self.pass_on_copies(url_id)
+
+    def pass_on_copies(self, url_id: int) -> bool:
+        """Let the first copy of a page that has not gone take its place. False if there is none."""
+        self._duplicates.remove(url_id)
         heir = self._writer.pass_on_copies(url_id)
-        if heir is not None and self._table.reasons[heir] is Reason.DUPLICATE:
+        while heir is not None and self._table.reasons[heir] is Reason.GONE:
+            heir = self._writer.pass_on_copies(heir)
+        if heir is None:
+            return False
+        if self._table.reasons[heir] is Reason.DUPLICATE:
             self._table.set_reason(heir, None)
-        if heir is not None and (inherited := history.fingerprints(self._record, heir)):
+        if inherited := history.fingerprints(self._record, heir):
             self._duplicates.add(heir, inherited.fingerprint, inherited.sketch)
+        return True
 
     @cached_property
     def _duplicates(self) -> Duplicates:

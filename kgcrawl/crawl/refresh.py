@@ -211,13 +211,8 @@ class Refresher(Engine):
         self.table.set_reason(url_id, Reason.GONE)
         self.table.set_redirect(url_id, None)
         self._note(url_id, "gone")
-        heir: int | None = url_id
-        while heir is not None and self.table.reasons[heir] is Reason.GONE:
-            heir = self.writer.pass_on_copies(heir)
-        if heir is not None:
-            self.state.forget(url_id)  # the heir is now learned from
-            if self.table.reasons[heir] is Reason.DUPLICATE:
-                self.table.set_reason(heir, None)
+        if self.recorder.pass_on_copies(url_id):
+            self.state.forget(url_id)  # the copy is now learned from
 
     def _restore(self, url_id: int, page: Page | None) -> None:
         """Give a page, or else a source list, the reason that it had when it was recorded."""

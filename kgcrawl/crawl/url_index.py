@@ -68,7 +68,7 @@ class UrlIndex:
     def sort(self) -> None:
         self._numbers.extend(range(len(self._numbers), len(self)))
         hashes, numbers = np.frombuffer(self._hashes, np.int64), np.frombuffer(self._numbers, np.int32)
-        order = hashes.argsort()
+        order = hashes.argsort(kind="stable")  # quick where most are in order
         hashes[:], numbers[:] = hashes[order], numbers[order]
         self._recent.clear()
 

@@ -64,7 +64,7 @@ def read_html(response: Response, as_xml: bool = False) -> Extraction:
         description=head.first("description", "og:description"),
         keywords=head.first("keywords"),
         heading=heading,
-        breadcrumbs=breadcrumbs(dom, head, headings, lambda href: locator.locate(href)[1] == own),
+        breadcrumbs=breadcrumbs(dom, head, f"{title} {heading}", headings, lambda href: locator.locate(href)[1] == own),
         language=head.language or head.first("content-language"),
         published=published,
         modified=modified,

@@ -46,8 +46,9 @@ class MentionUpdater:
         self._save(0, tick)
 
     def keep_up(self) -> None:
-        """The same, but a few pages may be left with the workers, or until there is a batch for them."""
-        while self._send(least=self._batch_size):
+        """The same, but a few pages may be left with the workers. While they are busy, pages wait to fill a batch."""
+        self._save(self._room)
+        while self._send(least=self._batch_size if self._sent else 1):
             self._save(self._room)
 
     @property

@@ -114,6 +114,15 @@ def test_a_text_with_copies_is_kept_once_and_as_it_is_now_when(tmp_path, change)
     assert list(kept(result, site).values()) == ["Database old"]
 
 
+def test_a_page_that_takes_the_text_of_a_gone_one_is_a_duplicate_of_its_copy(tmp_path):
+    pages = {"/b": article("old"), "/a": article("old"), "/c": article("other")}
+    with Site({"/": article("home", ["/a", "/b", "/c"])} | pages) as site:
+        result = crawl(tmp_path, site.url(), concurrency=1)
+        site.pages = {"/": article("new home", ["/a", "/b", "/c"]), "/b": article("old"), "/c": article("old")}
+        result.refresh()
+    assert sorted(kept(result, site).values()) == ["Database new home", "Database old"]
+
+
 def test_chinese_pages_with_numbers_in_them_are_no_notice(tmp_path):
     def news(text):
         return page("数据库", text * 4)

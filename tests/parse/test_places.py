@@ -18,12 +18,26 @@ TRAIL = {"@type": "BreadcrumbList", "itemListElement": [{"name": "Home"}, {"name
         f'<script type="application/ld+json">{json.dumps(TRAIL)}</script>',
         "<meta property=article:section content=Music><a accesskey=u href=/j title=Jazz>Up</a>",
         "<nav><ul><li><a href=/j>Jazz</a><ul><li><a href=/m>Music</a><ul><li><a href=page.html>Here</a></nav>",
+        "<title>Here</title><ul><li><a href=/j>Jazz</a><ul><li><a href=/m>Music</a><ul><li><a href=#>Here</a></ul>",
     ],
-    ids=["trail", "data", "section and up", "contents"],
+    ids=["trail", "data", "section and up", "contents", "current entry"],
 )
 def test_breadcrumbs_name_where_a_page_is_filed_and_end_with_its_address(markup):
     address = fields(read(ARTICLE))[BREADCRUMBS]
     assert fields(read(markup + ARTICLE))[BREADCRUMBS] == f"music | jazz | {address}"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<ul><li><a href=#a>Malware</a><ul><li><a href=#b>Worms</a></ul></ul>",
+        "<aside><h3><a href=/other>Malware strikes</a></h3><p><a href=#>Share</a></aside>",
+        "<div class='post tag-apple-crumble'><a href=/other>Malware</a></div>",
+    ],
+    ids=["own contents", "teaser", "tag"],
+)
+def test_other_links_are_no_breadcrumbs(markup):
+    assert fields(read(markup + ARTICLE))[BREADCRUMBS] == fields(read(ARTICLE))[BREADCRUMBS]
 
 
 def headings(html):

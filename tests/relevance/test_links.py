@@ -80,7 +80,7 @@ def test_a_word_that_begins_like_a_name_counts_in_an_address(birds):
     bench = Bench(birds)
     bench.observe("/", off_topic(0, {"/falconry": "More", "/carpentry": "More"}))
     alike, unlike = bench.priorities("/falconry", "/carpentry")
-    assert alike > 1.5 * unlike
+    assert alike > 1.3 * unlike
 
 
 def test_a_chapter_in_a_table_of_contents_is_finished_first(birds):

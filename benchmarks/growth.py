@@ -61,6 +61,7 @@ def measure(pages: int, seed: str, folder: Path, log: Path) -> dict[str, object]
         "ms for a page, until the last request": 1000 * fetching / pages,
         "ms of the coordinator's CPU for a page, until then": 1000 * whole.coordinator_seconds / pages,
         "`query pages`": cost("query", folder, "pages"),
+        "`query by-concept`": cost("query", folder, "by-concept"),
         "`status`": cost("status", folder),
         "`explain`": cost("explain", folder, crawl.best_pages(1)[0].url),
         "`export` as jsonl": cost("export", folder, "--format", "jsonl"),
@@ -69,12 +70,13 @@ def measure(pages: int, seed: str, folder: Path, log: Path) -> dict[str, object]
         "`search` again": cost("search", folder, "operating system"),
         "`review`": cost("review", folder, "--json"),
     }
-    more, query = cost(*run, pages + ADDED_PAGES), cost("query", folder, "by-concept")
-    figures[f"A run that adds {ADDED_PAGES} pages, and a first query"] = more._replace(
+    more, query = cost(*run, pages + ADDED_PAGES), cost("query", folder, "pages")
+    figures[f"A run that adds {ADDED_PAGES} pages, and `query pages`"] = more._replace(
         seconds=more.seconds + query.seconds, megabytes=max(more.megabytes, query.megabytes)
     )
     copy = shutil.copytree(folder, log.with_name(f"copy-{pages}"), ignore=shutil.ignore_patterns("graph"))
     figures["`mark`"] = cost("mark", folder, crawl.best_pages(1)[0].url, "--irrelevant")
+    figures["`query pages` after that"] = cost("query", folder, "pages")
     figures["A resume's first request"] = cost(
         *(copy if part == folder else part for part in run), 2 * pages, log=log, stop_at_first_request=True
     )
@@ -84,7 +86,7 @@ def measure(pages: int, seed: str, folder: Path, log: Path) -> dict[str, object]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sizes", nargs="*", type=int, default=[10_000, 100_000])
+    parser.add_argument("sizes", nargs="*", type=int, default=[1000, 10_000, 100_000])
     parser.add_argument("--keep", type=Path, help="Keep the crawls here, as for benchmarks.serving.")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -10,7 +10,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from kgcrawl.crawl.threads import spare_address_space, start_small_thread
+from kgcrawl.crawl.memory import spare_address_space, start_small_thread
 from kgcrawl.errors import CrawlError
 from kgcrawl.fetch.addresses import AddressScope
 from kgcrawl.fetch.agent import user_agent_for

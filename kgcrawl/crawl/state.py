@@ -7,6 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from kgcrawl.crawl.memory import return_free_memory
 from kgcrawl.crawl.url_table import UrlTable
 from kgcrawl.fetch.reasons import Reason
 from kgcrawl.relevance.observation import Observation, VisitKind
@@ -152,6 +153,7 @@ class CrawlState:
         self.save(writer)
         save_checkpoint(self.record, self.strategy.state())
         self._checkpointed = self.strategy.last_visit
+        return_free_memory()
 
 
 def observation_of(visit: AnalysedVisit) -> Observation:

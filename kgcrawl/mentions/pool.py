@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from kgcrawl.processes.pool import WorkerPool
 
 WORTH_WORKERS = 5.0  # seconds of finding; a worker takes a second or more to load the topic
+WORTH_SHARE = 0.25  # of the time so far; for less, a worker is not worth its memory
 _MOST_WORKERS = 4  # each holds the whole topic
 
 _finder_of_worker: "MentionFinder"
@@ -35,7 +36,7 @@ class FinderPool:
         self._topic, self._hownet, self._share = topic, hownet, share
         self.workers = 0  # that have been started
         self._pool: WorkerPool | None = None
-        self._seconds = 0.0
+        self._seconds, self._opened = 0.0, time.monotonic()
 
     def __enter__(self) -> Self:
         return self
@@ -50,7 +51,7 @@ class FinderPool:
             return self._pool.submit(_read_in_worker, pages)
         future: Future[list[PageMentions]] = Future()
         future.set_result(self.read(pages))
-        if self._seconds >= WORTH_WORKERS:
+        if self._seconds >= max(WORTH_WORKERS, WORTH_SHARE * (time.monotonic() - self._opened)):
             from kgcrawl.processes.pool import WorkerPool, cores
 
             self.workers = min(max(1, int(self._share * cores())), _MOST_WORKERS)

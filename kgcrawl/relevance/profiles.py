@@ -70,7 +70,8 @@ class Profiles(Checkpointable):
         _fill(self.terms[row], terms)
         _fill(self.strengths[row], strengths)
         in_title, in_lead = ((words[:, None] == terms).sum(axis=0) @ values for words in (page.field(TITLE), page.lead))
-        filed = self._matcher.named[np.setdiff1d(page.field(BREADCRUMBS), page.field(TITLE))].max(initial=0)
+        beyond_title = set(page.field(BREADCRUMBS).tolist()).difference(page.field(TITLE).tolist())
+        filed = max([0, *map(self._matcher.named.item, beyond_title)])
         self.facts[row] = min(1, max(0, in_title)), max(0, in_lead), weight, filed
 
 

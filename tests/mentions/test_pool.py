@@ -23,6 +23,7 @@ def test_workers_find_the_same_mentions(tmp_path, monkeypatch):
     with Site({f"/{number}": numbered(number) for number in range(PAGES)}) as site:
         expected = mentions("alone")
         monkeypatch.setattr(pool, "WORTH_WORKERS", 0)
+        monkeypatch.setattr(pool, "WORTH_SHARE", 0)
         here, read = [], pool.FinderPool.read
         monkeypatch.setattr(pool.FinderPool, "read", lambda self, pages: here.extend(pages) or read(self, pages))
         assert mentions("with-workers") == expected

@@ -1,4 +1,4 @@
-"""Keep the downloader's hundreds of threads within the address space that `ulimit -v` allows."""
+"""Keep the coordinator's memory small, and its hundreds of threads within what `ulimit -v` allows."""
 
 import sys
 import threading
@@ -20,6 +20,15 @@ def spare_address_space() -> None:
 
         with suppress(AttributeError):  # other C libraries have no such heaps
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def return_free_memory() -> None:
+    """glibc keeps the holes that outgrown arrays leave, which are a seventh of a large crawl's memory."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def start_small_thread(target: Callable[[], None], name: str) -> None:

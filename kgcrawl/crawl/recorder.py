@@ -127,10 +127,10 @@ class Recorder:
         old = history.fingerprints(self._record, url_id)
         self._state.forget(url_id)
         self._writer.supersede(url_id)
-        self._duplicates.remove(url_id)
         if successor and old:
             copies_defer = all(self._named(url) == url_id for url in history.canonicals(self._record, url_id))
             if copies_defer or _is_alike(old, successor):
+                self._duplicates.remove(url_id)
                 return
         self.pass_on_copies(url_id)
 

@@ -22,7 +22,7 @@ class Corrections(Checkpointable):
         self.word_weights: Array = np.zeros(1, np.float32)
 
     def learn(self, pages: Pages, log_odds: Array, vocabulary_size: int) -> None:
-        rows = (pages.is_counted & ~np.isnan(pages.marks)).nonzero()[0]
+        rows = np.flatnonzero(~np.isnan(pages.marks))
         if not len(rows):
             self.shift, self.word_weights = 0.0, np.zeros(1, np.float32)
             return
